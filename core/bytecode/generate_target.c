@@ -133,10 +133,10 @@ void generate_target_store(Compiler *compiler, const Target *target, bool needs_
     else if (is_branded(node))
         generate_private_store(compiler, target);
     else if (target->name)
-        EMIT(compiler, SetNamedProperty, target->object,
-             generate_name_constant(compiler, target->name));
+        EMIT_ASSIGNMENT(compiler, SetNamedProperty, target->object,
+                        generate_name_constant(compiler, target->name));
     else
-        EMIT(compiler, SetKeyedProperty, target->object, target->key);
+        EMIT_ASSIGNMENT(compiler, SetKeyedProperty, target->object, target->key);
     if (needs_value)
         EMIT(compiler, Ldar, value);
 }

@@ -154,7 +154,8 @@ void generate_identifier_load(Compiler *compiler, const Target *target, bool is_
 static void generate_static_store(Compiler *compiler, const Node *node) {
     const Variable *variable = node->reference.variable;
     if (!variable)
-        return EMIT(compiler, StaGlobal, generate_name_constant(compiler, node->reference.name));
+        return EMIT_ASSIGNMENT(compiler, StaGlobal,
+                               generate_name_constant(compiler, node->reference.name));
     if (needs_hole_check(compiler, node) && variable->kind != VARIABLE_IMPORT) {
         Slot value = borrow_accumulator(compiler);
         generate_checked_load(compiler, node);

@@ -106,6 +106,9 @@ typedef struct Compiler {
 #define EMIT(compiler, name, ...) EMIT_OPCODE(compiler, OP_##name, __VA_ARGS__)
 #define EMIT_WITH_LIST(compiler, name, list, ...) \
     writer_emit(&(compiler)->writer, OP_##name, (int32_t[]){__VA_ARGS__}, list)
+#define EMIT_ASSIGNMENT(compiler, name, ...)                                                     \
+    writer_emit_assignment(&(compiler)->writer, OP_##name, (int32_t[MAX_OPERANDS]){__VA_ARGS__}, \
+                           is_strict_code(compiler))
 #define EMIT_RUNTIME(compiler, name, ...) \
     generate_runtime_call(compiler, RUNTIME_##name, (Slot[MAX_RUNTIME_ARGUMENTS]){__VA_ARGS__})
 

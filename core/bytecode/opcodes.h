@@ -106,7 +106,7 @@ typedef enum OpcodeEffect {
     /* cell, byte offset: a slot of one of the engine's own structs, such as a generator */ \
     X(LdaField, ACC_OUT, REG, U16, NONE, NONE) \
     X(StaField, ACC_IN, REG, U16, NONE, NONE) \
-    /* name, site. Strictness, here and below, is the function's. */ \
+    /* name, site. An assignment's strictness, here and below, is its site's. */ \
     X(LdaGlobal, ACC_OUT | MAY_THROW, CONST, GLOBAL, NONE, NONE) \
     X(LdaGlobalInsideTypeof, ACC_OUT | MAY_THROW, CONST, GLOBAL, NONE, NONE) \
     X(StaGlobal, ACC_IN | MAY_THROW, CONST, GLOBAL, NONE, NONE) \

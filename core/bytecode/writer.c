@@ -113,6 +113,17 @@ void writer_emit(BytecodeWriter *writer, Opcode opcode, const int32_t *operands,
     writer->code.count += list_count * 2;
 }
 
+void writer_emit_assignment(BytecodeWriter *writer, Opcode opcode, const int32_t *operands,
+                            bool is_strict) {
+    if (is_strict && writer->is_reachable) {
+        if (opcode == OP_StaGlobal)
+            ARENA_PUSH(writer->arena, &writer->strict_sites.globals, writer->sites.globals);
+        else
+            ARENA_PUSH(writer->arena, &writer->strict_sites.properties, writer->sites.properties);
+    }
+    writer_emit(writer, opcode, operands, NULL);
+}
+
 uint32_t writer_add_constant(BytecodeWriter *writer, Value value) {
     ARENA_PUSH(writer->arena, &writer->constants, (Constant){value});
     return writer->constants.count - 1;
@@ -212,6 +223,15 @@ static ValueArray *make_constant_pool(Vm *vm, const BytecodeWriter *writer) {
     return pool;
 }
 
+static FeedbackVector *make_feedback(Vm *vm, const BytecodeWriter *writer, Bytecode *bytecode) {
+    FeedbackVector *vector = feedback_vector_new(vm, bytecode, writer->sites);
+    VECTOR_FOR_EACH (index, &writer->strict_sites.properties)
+        feedback_property_site(vector, *index)->is_strict = true;
+    VECTOR_FOR_EACH (index, &writer->strict_sites.globals)
+        feedback_global_site(vector, *index)->is_strict = true;
+    return vector;
+}
+
 Bytecode *writer_finish(Vm *vm, BytecodeWriter *writer, FunctionInfo *info) {
     ASSERT(!writer->is_reachable);
     VECTOR_FOR_EACH (jump, &writer->jumps)
@@ -228,6 +248,6 @@ Bytecode *writer_finish(Vm *vm, BytecodeWriter *writer, FunctionInfo *info) {
     bytecode->positions = narrow(encode_positions(vm, writer));
     bytecode->register_count = writer->register_count;
     bytecode->frame_bytes = frame_bytes_for(writer->register_count);
-    bytecode->feedback = narrow(feedback_vector_new(vm, bytecode, writer->sites));
+    bytecode->feedback = narrow(make_feedback(vm, writer, bytecode));
     return bytecode;
 }

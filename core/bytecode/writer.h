@@ -30,6 +30,11 @@ typedef struct Constant {
     uint32_t load_site; // One more than the site that all loads of the global of this name share.
 } Constant;
 
+// The sites, by index, that assign in strict code.
+typedef struct StrictSites {
+    VECTOR(uint32_t) properties, globals;
+} StrictSites;
+
 typedef struct BytecodeWriter {
     Arena *arena;
     VECTOR(uint8_t) code;
@@ -39,6 +44,7 @@ typedef struct BytecodeWriter {
     VECTOR(HandlerRange) handlers;
     VECTOR(PositionEntry) positions;
     SiteCounts sites;
+    StrictSites strict_sites;
     uint32_t next_register; // Registers are taken and given back like a stack.
     uint32_t register_count;
     uint32_t position; // In the source, for the next instruction that may throw.
@@ -57,6 +63,9 @@ void writer_init(BytecodeWriter *writer, Arena *arena, uint32_t position);
 
 // `operands` leaves out the feedback sites. A list's operand is its count; a jump's is a JumpLabel.
 void writer_emit(BytecodeWriter *writer, Opcode opcode, const int32_t *operands, const Slot *list);
+// The same for StaGlobal, SetNamedProperty and SetKeyedProperty.
+void writer_emit_assignment(BytecodeWriter *writer, Opcode opcode, const int32_t *operands,
+                            bool is_strict);
 
 uint32_t writer_add_constant(BytecodeWriter *writer, Value value);
 

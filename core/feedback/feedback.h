@@ -31,6 +31,7 @@ typedef struct GlobalSite {
     NARROW(Binding) binding; // vm->unbound until the name resolves to one.
     bool saw_other;          // The name was absent, inherited or an accessor.
     uint8_t lost_bindings;   // See MAX_BROKEN_FACTS.
+    bool is_strict;          // As in a PropertySite.
 } GlobalSite;
 
 typedef struct LiteralSite {
@@ -111,6 +112,7 @@ typedef struct PropertySite {
     uint8_t case_count;
     uint8_t flags;
     uint8_t losses; // Of cases, to watchpoints. MAX_BROKEN_FACTS make it megamorphic.
+    bool is_strict; // It assigns in strict code, which a class is even inside a sloppy function.
 } PropertySite;
 
 typedef struct SiteCounts {

@@ -12,11 +12,8 @@
 #include "core/runtime/realm.h"
 #include "core/runtime/tiering.h"
 
-static const FunctionInfo *vector_function(const FeedbackVector *vector) {
-    return bytecode_info(widen(vector->bytecode));
-}
 static Realm *vector_realm(const FeedbackVector *vector) {
-    return widen(vector_function(vector)->realm);
+    return widen(bytecode_info(widen(vector->bytecode))->realm);
 }
 
 // The Binding that is stored under this name, or NULL.
@@ -75,10 +72,9 @@ Value ic_store_global(Vm *vm, FeedbackVector *vector, GlobalSite *site, Name *na
     if (binding && find_binding(vm, realm->lexical_bindings, name, 0))
         return throw_type_error(vm, "Assignment to constant variable.");
     ROOT(vm, value);
-    bool is_strict = vector_function(vector)->flags & FUNCTION_IS_STRICT;
-    if (is_strict && !TRY(object_has(vm, realm->global_object, name_key(name))))
+    if (site->is_strict && !TRY(object_has(vm, realm->global_object, name_key(name))))
         return throw_not_defined(vm, name);
-    TRY(value_set(vm, cell_value(realm->global_object), name_key(name), value, is_strict));
+    TRY(value_set(vm, cell_value(realm->global_object), name_key(name), value, site->is_strict));
     return value;
 }
 

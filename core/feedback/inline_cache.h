@@ -1,7 +1,6 @@
 // Inline caches: the complete form of each operation that has a site. These try the site's cases,
 // then the megamorphic cache, then the specification's way, and record what they find. A tier calls
-// them when its own fast path misses. `vector` is the one that holds `site`, and gives the realm
-// and the strictness.
+// them when its own fast path misses. `vector` is the one that holds `site`, and gives the realm.
 #pragma once
 
 #include "core/feedback/feedback.h"

@@ -24,12 +24,9 @@ typedef struct Access {
     bool is_named; // The source spells out the key.
 } Access;
 
-static const FunctionInfo *accessing_function(Access access) {
-    return bytecode_info(widen(access.vector->bytecode));
-}
-
 static Realm *access_realm(Vm *vm, Access access) {
-    return access.vector ? widen(accessing_function(access)->realm) : current_realm(vm);
+    return access.vector ? widen(bytecode_info(widen(access.vector->bytecode))->realm)
+                         : current_realm(vm);
 }
 
 static NOINLINE void add_flags(Vm *vm, FeedbackVector *vector, PropertySite *site,
@@ -241,8 +238,7 @@ Value ic_get_for(Vm *vm, Object *holder, Key key, Value receiver) {
 MAY_COLLECT static ALWAYS_INLINE Value store_generally(Vm *vm, Access access, Value receiver,
                                                        Key key, Value value) {
     if (access.kind == ACCESS_SET) {
-        TRY(value_set(vm, receiver, key, value,
-                      !access.vector || (accessing_function(access)->flags & FUNCTION_IS_STRICT)));
+        TRY(value_set(vm, receiver, key, value, access.site->is_strict));
         return VALUE_UNDEFINED;
     }
     if (key_is_private(key) && object_find(vm, as_object(receiver), key_name(key)).exists)
@@ -483,7 +479,7 @@ MAY_COLLECT static NOINLINE Value set_without_site_slowly(Vm *vm, Object *object
                                                           Value value) {
     if (key_is_index(key) || shape_of(object)->slot_count >= MAX_SHARED_PROPERTIES)
         return boolean_value(TRY(object_set_or_throw(vm, object, key, value)));
-    PropertySite site = {.flags = SITE_MEGAMORPHIC};
+    PropertySite site = {.flags = SITE_MEGAMORPHIC, .is_strict = true};
     return store_named(vm, (Access){NULL, &site, ACCESS_SET}, cell_value(object), key_name(key),
                        value);
 }
