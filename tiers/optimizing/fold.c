@@ -77,6 +77,10 @@ static bool is_surely_not_negative(const Node *node) {
            (node->kind == NODE_Int32And && right >= 0);
 }
 
+static bool is_stored_double(const Node *node) {
+    return node->kind == NODE_LoadElement && types_are_boxed_double(node->type);
+}
+
 static Node *fold_conversion(Graph *graph, Node *node, Node *input) {
     bool is_constant = input->kind == NODE_Constant;
     switch (node->kind) {
@@ -98,7 +102,8 @@ static Node *fold_conversion(Graph *graph, Node *node, Node *input) {
         return input->representation == REP_FLOAT64 ? input : node;
     case NODE_TagFloat64:
         node->type = DOUBLE_TYPE;
-        return input->kind == NODE_UntagFloat64 && input->inputs[0]->kind == NODE_LoadElement
+        // A value of a wider type could later give way to an unboxed one, which has no form.
+        return input->kind == NODE_UntagFloat64 && is_stored_double(node_resolve(input->inputs[0]))
                    ? node_resolve(input->inputs[0])
                    : node;
     case NODE_CheckedUint32ToInt32:

@@ -229,6 +229,11 @@ static inline bool types_within(Types types, Types bound) {
     return !(types & ~bound);
 }
 
+// Whether the type promises the form of a double, as an element of an array of doubles does.
+static inline bool types_are_boxed_double(Types types) {
+    return (types & ~HOLE_TYPE) == DOUBLE_TYPE;
+}
+
 // Memory is divided into classes, one bit each, and two accesses can overlap only if they share a
 // class. Shapes, variables and properties are spread over several classes by a hash.
 typedef uint64_t Aliases;

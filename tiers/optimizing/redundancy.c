@@ -353,7 +353,8 @@ static void simplify_control(Eliminator *e, Block *block) {
             MIN((uint32_t)control->inputs[0]->integer, block->successors.count - 1));
 }
 
-// Gives the successor's phis the unboxed form of each input that has one, if that is an int32.
+// Gives the successor's phis the unboxed form of each input that has one. Boxed again, a float64
+// may take either form of number, so a phi whose users count on one form keeps the boxed input.
 static void unbox_phi_inputs(Eliminator *e, Block *block) {
     if (block->successors.count != 1)
         return;
@@ -361,7 +362,8 @@ static void unbox_phi_inputs(Eliminator *e, Block *block) {
     uint32_t index = successor->phis.count ? block_predecessor_index(successor, block) : 0;
     FOR_EACH_IN(phi, successor->phis) {
         Node *unboxed = known_unboxed(e, node_resolve(phi->inputs[index]));
-        if (unboxed && node_resolve(phi->inputs[index]) != phi)
+        if (unboxed && types_within(unboxed->type, phi->type) &&
+            node_resolve(phi->inputs[index]) != phi)
             phi->inputs[index] = unboxed;
     }
 }

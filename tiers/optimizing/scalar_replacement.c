@@ -43,8 +43,8 @@ static void note_use(Usage *usage, const Node *user, uint32_t index) {
     bool is_access = index == 0 && (is_store(user) || is_load(user));
     int32_t field = is_access ? allocation_input_index(cell, user) : -1;
     // An array of doubles needs them in that form, which a phi would not keep.
-    if (field < 0 || field >= MAX_FIELDS || cell->inputs[field]->type == DOUBLE_TYPE ||
-        (is_store(user) && user->inputs[user->input_count - 1]->type == DOUBLE_TYPE) ||
+    if (field < 0 || field >= MAX_FIELDS || types_are_boxed_double(cell->inputs[field]->type) ||
+        (is_store(user) && types_are_boxed_double(user->inputs[user->input_count - 1]->type)) ||
         cell->inputs[field]->representation == REP_WORD ||
         (is_load(user) && user->representation != REP_TAGGED))
         usage->is_stuck = true;
