@@ -48,7 +48,7 @@ static Node *fold_number_conversion(Graph *graph, Node *node, Node *input) {
     Node *whole;
     if (type == INT32_TYPE)
         whole = INSERT(UntagInt32, input);
-    else if (input->representation == REP_BOOLEAN)
+    else if (input->representation == REP_BOOLEAN && (node->types & BOOLEAN_TYPE))
         whole = INSERT(BooleanToInt32, input);
     else
         return node;
