@@ -281,10 +281,10 @@ static Node *build_math(Builder *b, const FunctionInfo *info, const CallRequest 
                            : NULL;
     case KNOWN_MATH_IMUL: {
         Node *left = truncated_argument(b, call, 0);
-        return EMIT(Int32Mul, left, truncated_argument(b, call, 1));
+        return emit_wrapping(b, MAKE(Int32Mul, left, truncated_argument(b, call, 1)));
     }
     case KNOWN_MATH_CLZ32:
-        return EMIT(Int32CountLeadingZeros, truncated_argument(b, call, 0));
+        return emit_wrapping(b, MAKE(Int32CountLeadingZeros, truncated_argument(b, call, 0)));
     case KNOWN_MATH_POW: {
         Node *base = float64_argument(b, call, 0), *exponent = float64_argument(b, call, 1);
         return exponent == graph_float64(b->graph, 2)

@@ -219,6 +219,7 @@ static Node *access_typed_data(Builder *b, Node *array, Node *data, Node *index,
               : node_new(b->graph, NODE_LoadTypedInt32 + is_float, NODE_LIST(data, index, array));
     node->aliases = ALIAS_TYPED_VALUES;
     node->is_fractional = is_float;
+    node->wraps = node->kind == NODE_StoreTypedInt32;
     emit_with(b, node, kind);
     if (!value)
         return kind == ELEMENTS_UINT32 ? EMIT(Uint32ToFloat64, node) : node;
@@ -234,7 +235,7 @@ static Node *access_typed_in_bounds(Builder *b, const Access *access, ElementsKi
 
 // Reverses the bytes of an integer of this kind.
 static Node *swap_bytes(Builder *b, ElementsKind kind, Node *value) {
-    Node *swapped = EMIT(Int32SwapBytes, as_truncated_node(b, value, 0));
+    Node *swapped = emit_wrapping(b, MAKE(Int32SwapBytes, as_truncated_node(b, value, 0)));
     if (kind == ELEMENTS_INT16 || kind == ELEMENTS_UINT16)
         return emit_node(b, node_new(b->graph, NODE_Int32ShiftRight + (kind == ELEMENTS_UINT16),
                                      NODE_LIST(swapped, int32_constant(b, 16))));
@@ -343,7 +344,7 @@ Node *build_element_test(Builder *b) {
 }
 
 Node *string_from_code(Builder *b, Node *code) {
-    Node *string = EMIT(StringFromCharCode, code);
+    Node *string = emit_wrapping(b, MAKE(StringFromCharCode, code));
     string->type = STRING_TYPE;
     return string;
 }

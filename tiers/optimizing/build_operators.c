@@ -119,7 +119,7 @@ static Node *build_arithmetic(Builder *b, const Operation *operation, int index,
 
 static Node *build_bitwise(Builder *b, const Operation *operation, NodeKind kind, Node *right) {
     Node *left = truncated_operand(b, operation, operation->left);
-    Node *bits = emit_node(
+    Node *bits = emit_wrapping(
         b, node_new(b->graph, kind, NODE_LIST(left, truncated_operand(b, operation, right))));
     if (kind != NODE_Int32ShiftRightLogical)
         return bits;

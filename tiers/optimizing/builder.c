@@ -184,6 +184,11 @@ Node *emit_with(Builder *b, Node *node, uint64_t parameter) {
     return emit_node(b, node);
 }
 
+Node *emit_wrapping(Builder *b, Node *node) {
+    node->wraps = true;
+    return emit_node(b, node);
+}
+
 void check_type(Builder *b, Node *value, Types types, bool is_guess) {
     Node *check = MAKE(CheckType, value);
     check->types = types;

@@ -109,6 +109,8 @@ void rely_on(Builder *b, Watchpoint *watchpoint);
 // Appends the node, or what it folds to, and gives it the state that it needs.
 Node *emit_node(Builder *b, Node *node);
 Node *emit_with(Builder *b, Node *node, uint64_t parameter);
+// For an operation that the language defines on ToInt32 of its operands.
+Node *emit_wrapping(Builder *b, Node *node);
 Node *emit_check(Builder *b, Node *node, DeoptReason reason, bool is_guess);
 #define MAKE(name, ...) NEW_NODE(b->graph, name, __VA_ARGS__)
 #define EMIT(name, ...) emit_node(b, MAKE(name, __VA_ARGS__))

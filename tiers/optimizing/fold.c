@@ -173,12 +173,15 @@ static bool is_right_identity(NodeKind kind, int32_t right) {
     }
 }
 
-static Node *sign_extend(Graph *graph, Node *anchor, Node *value, Width width) {
+// `shift` moves the low bits of a value to the top.
+static Node *sign_extend(Graph *graph, Node *anchor, const Node *shift, Width width) {
+    Node *value = node_resolve(shift->inputs[0]);
     if (value->kind == NODE_LoadTypedInt32 &&
         value->integer == (width == WIDTH_8 ? ELEMENTS_INT8 : ELEMENTS_INT16))
         return value;
     Node *extension = node_insert_before(anchor, NEW_NODE(graph, Int32SignExtend, value));
     extension->integer = width;
+    extension->wraps = shift->wraps;
     return extension;
 }
 
@@ -191,8 +194,7 @@ static Node *fold_int32_operator(Graph *graph, Node *node, Node *left, Node *rig
         return graph_int32(graph, result);
     if (node->kind == NODE_Int32ShiftRight && left->kind == NODE_Int32ShiftLeft &&
         left->inputs[1] == right && (right->integer == 24 || right->integer == 16))
-        return sign_extend(graph, node, node_resolve(left->inputs[0]),
-                           right->integer == 24 ? WIDTH_8 : WIDTH_16);
+        return sign_extend(graph, node, left, right->integer == 24 ? WIDTH_8 : WIDTH_16);
     // `sum | 0` must stay until truncation has seen it, or its users would need the exact sum.
     bool may_be_sum = node_has(left, RECOVERABLE) && !node_has(node, SPECULATES);
     return is_right_identity(node->kind, right->integer) && !may_be_sum ? node_keep_int32(left)
@@ -250,6 +252,13 @@ static Condition unsigned_condition(Condition condition) {
     return (condition < IF_LESS_OR_EQUAL ? IF_BELOW : IF_BELOW_OR_EQUAL) | (condition & 1);
 }
 
+static Node *insert_bit_test(Graph *graph, Node *anchor, const Node *and) {
+    Node *test =
+        NEW_NODE(graph, Int32HasBits, node_resolve(and->inputs[0]), node_resolve(and->inputs[1]));
+    test->wraps = and->wraps;
+    return insert_folded(graph, anchor, test);
+}
+
 static Node *fold_int32_compare(Graph *graph, Node *node, Node *left, Node *right) {
     if (left->kind == NODE_Constant && right->kind == NODE_Constant)
         return graph_boolean(graph,
@@ -264,8 +273,7 @@ static Node *fold_int32_compare(Graph *graph, Node *node, Node *left, Node *righ
         return node;
     Node *is_not_zero;
     if (left->kind == NODE_Int32And)
-        is_not_zero =
-            INSERT(Int32HasBits, node_resolve(left->inputs[0]), node_resolve(left->inputs[1]));
+        is_not_zero = insert_bit_test(graph, node, left);
     else if (left->kind == NODE_BooleanToInt32)
         is_not_zero = node_resolve(left->inputs[0]);
     else

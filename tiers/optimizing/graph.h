@@ -46,6 +46,9 @@ struct Node {
     // It stands for a value that must be an int32, so a state cannot take an exact sum or product
     // in its place. Whatever replaces it inherits this.
     bool must_be_int32 : 1;
+    // It applies ToInt32 to its `w` inputs, so it may be given a sum that has overflowed. Without
+    // this a node has the exact values, and the checks that make them int32s stay.
+    bool wraps : 1;
     bool is_absorbed : 1; // A test that a branch or a check does itself, so it is not REQUIRED.
     bool skips_barrier : 1;
     bool is_out_of_line : 1; // A load from `properties`, which the owner's shape makes safe.

@@ -4,7 +4,7 @@
 // `inputs` has a letter for each input, and the last letter repeats:
 //
 //   t  tagged: any value, which lowering boxes if need be
-//   i  int32      w  int32, of which only the low 32 bits of an exact sum matter
+//   i  int32      w  int32, of which only the low 32 bits matter if the node `wraps`
 //   f  float64    b  boolean    p  raw word
 //
 // These are the same as another letter, but some constants need no register:

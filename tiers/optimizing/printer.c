@@ -40,6 +40,8 @@ void node_print(FILE *out, const Node *node) {
         fprintf(out, "n%u%s = ", node->id, suffixes[node->representation]);
     fputs(node_info(node)->name, out);
     print_parameter(out, node);
+    if (node->wraps)
+        fputs(" wraps", out);
     FOR_EACH_INPUT(input, node) {
         print_operand(out, input);
     }

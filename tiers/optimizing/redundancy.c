@@ -88,7 +88,7 @@ static Fact **bucket_of(Eliminator *e, const Node *node) {
 static bool are_congruent(const Node *a, const Node *b) {
     return a->kind == b->kind && a->bits == b->bits && a->aliases == b->aliases &&
            a->representation == b->representation && a->is_uint32 == b->is_uint32 &&
-           a->input_count == b->input_count &&
+           a->wraps == b->wraps && a->input_count == b->input_count &&
            !memcmp(a->inputs, b->inputs, a->input_count * sizeof(Node *));
 }
 

@@ -1,6 +1,6 @@
 // Keeps `(a + b) | 0` and its kin in integer registers. Beside each exact sum or product this puts
-// a wrapping twin, and gives that to the users who want only the low 32 bits. The exact node goes
-// if it has no other user; frame states do not count, since the deoptimizer can recompute it.
+// a wrapping twin, and gives that to the users who declare that they wrap. The exact node goes if
+// it has no other user; frame states do not count, since the deoptimizer can recompute it.
 #include "tiers/optimizing/passes.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ static bool is_checked_sum(const Node *node) {
 
 static bool truncates_input(const Node *node, uint32_t index) {
     char letter = node_input_letter(node, index);
-    return letter == 'w' || letter == 'W' || letter == 'c';
+    return node->wraps && (letter == 'w' || letter == 'W' || letter == 'c');
 }
 
 // Adding an int32 to -0, or subtracting -0 from one, is the same as with 0.
