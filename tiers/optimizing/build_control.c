@@ -312,7 +312,7 @@ static Node *switch_key(Builder *b, Node *value, int32_t outside) {
     if (continue_in(b, other)) {
         other = branch_on(b, EMIT_WITH(NUMBER_TYPES, HasType, value));
         if (b->block) {
-            b->block->is_cold = value->representation == REP_TAGGED;
+            b->block->is_cold = done.count > 0 && value->representation == REP_TAGGED;
             Node *key =
                 CALL_HELPER(switch_key_of_double, 0, value, word_constant(b, (uint32_t)outside));
             node_set_representation(key, REP_INT32);

@@ -337,7 +337,7 @@ Node *emit_helper_call(Builder *b, const void *function, Types type, uint32_t co
 }
 
 void emit_throw(Builder *b, const void *function, Node *input) {
-    b->block->is_cold = b->block->index > 0;
+    b->block->is_cold = true;
     CALL_RUNTIME(function, VALUE_TYPES, input);
     end_block(b, MAKE(Unreachable));
 }
@@ -350,7 +350,7 @@ Node **list_operand(Builder *b, int index) {
 }
 
 void end_with_deoptimization(Builder *b, DeoptReason reason) {
-    b->block->is_cold = b->block->index > 0;
+    b->block->is_cold = true;
     emit_check(b, MAKE(Deoptimize), reason, false);
     b->block = NULL;
 }

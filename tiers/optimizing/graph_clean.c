@@ -68,7 +68,7 @@ static bool try_join(Block *previous, Block *block) {
         block_append(previous, node);
     }
     previous->successors = block->successors;
-    previous->is_cold |= block->is_cold && previous->index > 0;
+    previous->is_cold |= block->is_cold;
     FOR_EACH_IN(successor, block->successors) {
         successor->predecessors.items[block_predecessor_index(successor, block)] = previous;
     }
@@ -109,7 +109,7 @@ static void find_dominators_and_loops(Graph *graph) {
     FOR_EACH_IN(block, graph->blocks) {
         block->dominator = block->back_edge = NULL;
         block->tree_size = 1;
-        bool only_cold_edges = block->index > 0;
+        bool only_cold_edges = true;
         FOR_EACH_IN(predecessor, block->predecessors) {
             if (predecessor->index >= block->index) {
                 block->back_edge = predecessor;
@@ -120,8 +120,9 @@ static void find_dominators_and_loops(Graph *graph) {
                                    ? block_common_dominator(block->dominator, predecessor)
                                    : predecessor;
         }
-        // A loop is hot however it is reached.
-        block->is_cold = (block->is_cold || only_cold_edges) && !block->back_edge;
+        // The prologue falls into the first block, and a loop is hot however it is reached.
+        block->is_cold =
+            (block->is_cold || only_cold_edges) && block->index > 0 && !block->back_edge;
         while (loop && !loop_contains(loop, block))
             loop = loop->outer_loop;
         block->outer_loop = loop;
