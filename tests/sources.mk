@@ -55,4 +55,5 @@ tests_unit_tests_SOURCES += tests/unit/bytecode_test.c
 tests_unit_tests_SOURCES += tests/unit/tiering_test.c
 tests_unit_tests_SOURCES += tests/unit/collectors_test.c tests/unit/heap_support.h
 tests_unit_tests_SOURCES += tests/unit/memory_limits_test.c
-EXTRA_DIST += tests/soak.js tests/run-fuzz $(wildcard $(srcdir)/tests/fuzz/*.*)
+EXTRA_DIST += tests/soak.js tests/run-fuzz $(wildcard $(srcdir)/tests/fuzz/*.*) \
+    $(wildcard $(srcdir)/tests/fuzz/functions/*.*)

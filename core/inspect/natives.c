@@ -147,6 +147,12 @@ static NATIVE(get_optimization_status) {
     return int32_value(status);
 }
 
+static NATIVE(known_function_id) {
+    Value value = argument(arguments, 0);
+    return int32_value(is_function(value) ? function_info(as_function(value))->known_function
+                                          : KNOWN_NONE);
+}
+
 // clang-format off
 static const BuiltinProperty *const natives = PROPERTIES(
     METHOD("%DebugPrint", print_value, 1),
@@ -166,7 +172,8 @@ static const BuiltinProperty *const natives = PROPERTIES(
     METHOD("%CompileBaseline", compile_baseline, 1),
     METHOD("%DeoptimizeFunction", deoptimize_function, 1),
     METHOD("%DeoptimizeNow", deoptimize_now, 0),
-    METHOD("%GetOptimizationStatus", get_optimization_status, 1));
+    METHOD("%GetOptimizationStatus", get_optimization_status, 1),
+    METHOD("%KnownFunctionId", known_function_id, 1));
 // clang-format on
 
 void natives_define(Vm *vm, Realm *realm) {

@@ -12,6 +12,11 @@ UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 # A program makes some hundreds of calls, so these are the settings under which it gets hot.
 HOT_POLICIES = ("eager,baseline={early},optimize={late}",
                 "v8,baseline=1,optimize={late},osr=3,after-feedback={early}")
+# It keeps code in which a check has failed, so that one compilation meets many edge values.
+PATIENT_POLICY = "--tiering=jsc"
+PRINTING = ("--print-ir", "--print-ir --print-ir-format=dot", "--print-code", "--print-opt-code",
+            "--trace-opt", "--trace-osr", "--trace-inlining", "--trace-deopt", "--trace-ic",
+            "--print-feedback")
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,29 @@ class Configurations:
         }
         return [*flags, *(flag for flag, share in extras.items() if random.random() < share),
                 *self.flags]
+
+    def draw_for_functions(self, random: Random) -> list[str]:
+        """With every tier, and nothing that is slow. Most have the default passes and collector."""
+        def vary(flag: str, plugin: str, share: float) -> str:
+            return self.with_options(random, flag, plugin) if random.random() < share else plugin
+
+        tiers = ["interpreter", vary("--tiers", "baseline", 0.2), vary("--tiers", "optimizing", 0.4)]
+        if random.random() < 0.1:
+            tiers.append("verify-graph=on")
+        flags = [f"--tiers={','.join(tiers)}"]
+        if random.random() < 0.75:
+            flags.append(PATIENT_POLICY)
+        for flag, names in self.names.items():
+            if flag != "--tiers" and self.loaded[flag]:
+                flags.append(f"{flag}={random.choice(self.loaded[flag])}")
+            elif flag == "--gc" and random.random() < 0.25:
+                flags.append(f"{flag}={random.choice(names)}")
+        if random.random() < 0.1:
+            flags.append(f"--deopt-stress={random.choice((7, 17, 101))}")
+        return [*flags, *self.flags]
+
+    def draw_printing(self, random: Random) -> list[str]:
+        return " ".join(random.sample(PRINTING, 4)).split()
 
 
 def simpler_flags(flags: list[str]) -> Iterator[list[str]]:

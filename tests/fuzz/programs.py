@@ -8,12 +8,12 @@ import random
 import re
 from bisect import bisect
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+from fuzz.grammar import Node, Production, line, read_grammar
+
 FOLDER = Path(__file__).parent
-PLACEHOLDER = re.compile(r"(<\{.*?\}>|<\d?[=@:!]?[a-z][a-z:-]*>|<\d>)")
 VARIABLE_SIGN = re.compile(r"([=@:!])")
 PRIMITIVES = ("int", "num", "str", "bool")
 # Every type has a variable from the start, so that any production can be expanded anywhere.
@@ -25,64 +25,13 @@ FIRST_VARIABLES = {
     "iterator": "generator0(1)",
 }
 BLOCK_DEPTH = 3
-
-
-@dataclass
-class Node:
-    """A piece of a program. Shrinking replaces its parts."""
-
-    category: str
-    parts: list["str | Node"]
-
-    def __str__(self) -> str:
-        return "".join(map(str, self.parts))
-
-
-def line(*parts: str | Node) -> Node:
-    return Node("statement", [*parts, "\n"])
-
-
-@dataclass(frozen=True)
-class Production:
-    theme: str
-    context: str
-    weight: float
-    pieces: tuple[str, ...]  # Text and placeholders by turns.
-
-    @cached_property
-    def is_declaration(self) -> bool:
-        return self.pieces[0].startswith(("let ", "const ", "var ")) or \
-            self.pieces[0] == "" and self.pieces[1].startswith("<{let")
-
-    @cached_property
-    def nests(self) -> bool:
-        return any(piece.startswith(("<block", "<body")) for piece in self.pieces[1::2])
-
-    @cached_property
-    def recurs(self) -> bool:
-        return any(piece[1:-1] in GRAMMAR and piece != "<small>" for piece in self.pieces[1::2])
-
-    @cached_property
-    def scope_marks(self) -> list[list[str]]:
-        """For each piece, its braces and arrows."""
-        return [re.findall(r"[{}]|=>", piece) for piece in self.pieces]
-
-
-def read_grammar() -> dict[str, list[Production]]:
-    grammar: dict[str, list[Production]] = {}
-    for text in re.sub(r"\n +", " ", (FOLDER / "grammar.txt").read_text()).splitlines():
-        if heading := re.fullmatch(r"\[([a-z-]+) ([a-z]+) ?([a-z]*)\]", text):
-            category, theme, context = heading.groups()
-        elif text and not text.startswith("#"):
-            weight, template = text.split("* ", 1) if re.match(r"[\d.]+\* ", text) else ("1", text)
-            grammar.setdefault(category, []).append(
-                Production(theme, context, float(weight), tuple(PLACEHOLDER.split(template))))
-    return grammar
-
-
-GRAMMAR = read_grammar()
+GRAMMAR = read_grammar((FOLDER / "grammar.txt").read_text())
 THEMES = sorted({production.theme for listed in GRAMMAR.values() for production in listed})
 PRELUDE = (FOLDER / "prelude.js").read_text().rstrip().split("\n\n")[1:]
+
+
+def recurs(production: Production) -> bool:
+    return any(name in GRAMMAR and name != "small" for name in production.placeholders)
 
 
 @dataclass(frozen=True)
@@ -127,7 +76,7 @@ class Generator:
             if production.context and production.context not in scope.contexts:
                 continue
             if attempt > 50 or not (production.nests and scope.block_depth >= BLOCK_DEPTH or
-                                    production.recurs and depth > self.expression_depth):
+                                    depth > self.expression_depth and recurs(production)):
                 return production
         raise ValueError(f"no production of {category} fits")
 

@@ -1,10 +1,14 @@
 """Makes a failing program as small as it will go while it still fails."""
 from typing import Callable, Iterator
 
-from fuzz.programs import Node
+from fuzz.grammar import Node
 
 SIMPLEST = {"int": "1", "num": "1", "any": "1", "index": "0", "bool": "true", "str": '""',
-            "obj": "({})", "arr": "[]", "fn": "(x => x)", "key": '"a"'}
+            "obj": "({})", "arr": "[]", "fn": "(x => x)", "key": '"a"',
+            "operand": "1", "selector": "1", "result": "1", "maybe": "1", "condition": "true",
+            "near-index": "0", "builtin": "1", "num-builtin": "1", "any-builtin": "1",
+            "new-obj": "({})", "new-arr": "[]"}
+STATEMENTS = ("statement", "simple", "loop", "switch", "arm")
 
 
 def children(node: Node) -> list[Node]:
@@ -18,7 +22,8 @@ def replacements(node: Node) -> Iterator[list[str | Node]]:
         for child in children(node):
             if child.category in SIMPLEST:
                 yield [child]
-    elif node.category == "statement":
+    elif node.category in STATEMENTS:
+        yield [";"]
         for child in children(node):
             if child.category == "block":
                 yield [child]
