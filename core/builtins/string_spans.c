@@ -18,11 +18,16 @@ void array_fill_with_spans(Vm *vm, Array *array, String *subject, const Span *sp
     array->length = count;
 }
 
-static size_t bytes_for_spans(const SpanList *spans) {
-    size_t bytes = spans->count * sizeof(Value);
-    for (size_t i = 0; i < spans->count; i++)
-        bytes += spans->items[i].end - spans->items[i].start > 1 ? sizeof(SliceString) : 0;
-    return bytes;
+static size_t bytes_for_spans(const String *subject, const SpanList *spans) {
+    size_t bytes = spans->count * sizeof(Value), copied_units = 0;
+    for (size_t i = 0; i < spans->count; i++) {
+        uint32_t length = spans->items[i].end - spans->items[i].start;
+        bytes += length > 1 ? sizeof(SliceString) : 0;
+        if (length >= MIN_INDIRECT_STRING_LENGTH && !slice_may_share(length, subject->length))
+            copied_units += length - sizeof(FlatString);
+    }
+    // Spans that overlap soon share windows.
+    return bytes + (MIN(copied_units, subject->length) << string_is_wide(subject));
 }
 
 bool reserve_array(Vm *vm, size_t length, size_t bytes) {
@@ -36,7 +41,7 @@ bool reserve_array(Vm *vm, size_t length, size_t bytes) {
 Value array_from_spans(Vm *vm, String *subject, const SpanList *spans) {
     if (spans->items != spans->small) {
         ROOT(vm, subject);
-        TRY(reserve_array(vm, spans->count, bytes_for_spans(spans)));
+        TRY(reserve_array(vm, spans->count, bytes_for_spans(subject, spans)));
     }
     Array *array = array_new(vm, ELEMENTS_PACKED_ANY, spans->count);
     array_fill_with_spans(vm, array, subject, spans->items, spans->count);

@@ -69,7 +69,8 @@ MAY_COLLECT static Value clean_up(Vm *vm, Value state, Value unused, bool is_rej
 }
 
 void weak_cell_target_died(Vm *vm, Cell *cell) {
-    jobs_enqueue_finalization(vm, job_new(vm, clean_up, cell_value(cell), VALUE_UNDEFINED));
+    if (((WeakCell *)cell)->registry)
+        jobs_enqueue_finalization(vm, job_new(vm, clean_up, cell_value(cell), VALUE_UNDEFINED));
 }
 
 static NATIVE(registry_constructor) {

@@ -46,12 +46,6 @@ static uint32_t hash_of_bits(Value key) {
     return (uint32_t)key.bits + (uint32_t)(key.bits >> 32) * 0x85ebca6b;
 }
 
-// Zero if it has not been worked out.
-static ALWAYS_INLINE uint32_t string_hash_if_any(const String *string) {
-    uint32_t known = string->hash_or_atom;
-    return known & 1 || !known ? known : ((const String *)widen(known))->hash_or_atom;
-}
-
 static ALWAYS_INLINE uint32_t hash_of(Vm *vm, Value key) {
     if (!is_cell(key))
         return hash_of_bits(key);

@@ -10,6 +10,7 @@ libdyno_a_SOURCES += core/object/elements.c core/object/elements.h
 libdyno_a_SOURCES += core/object/typed_array.h
 libdyno_a_SOURCES += core/object/function.c core/object/function.h
 libdyno_a_SOURCES += core/object/string.c core/object/string_builder.c core/object/atom_table.c
+libdyno_a_SOURCES += core/object/string_windows.c core/object/string_windows.h
 libdyno_a_SOURCES += core/object/binding.c
 libdyno_a_SOURCES += core/object/sparse_elements.c core/object/sparse_elements.h
 libdyno_a_SOURCES += core/object/hash_table.c core/object/hash_table.h

@@ -2,6 +2,7 @@
 #include "core/object/string.h"
 
 #include "core/heap/heap.h"
+#include "core/object/string_windows.h"
 #include "core/runtime/errors.h"
 
 #include <unicode/utf8.h>
@@ -135,6 +136,26 @@ String *string_from_code_point(Vm *vm, uint32_t code_point) {
     return string_from_text(vm, text_from_utf16(pair, 2));
 }
 
+static ALWAYS_INLINE String *share(Vm *vm, FlatString *parent, uint32_t start, uint32_t length) {
+    ASSERT(slice_may_share(length, parent->string.length));
+    SliceString *slice = allocate(vm, CELL_SLICE_LATIN1, string_is_wide(&parent->string), length,
+                                  sizeof(SliceString));
+    slice->parent = parent;
+    slice->start = start;
+    return &slice->string;
+}
+
+static NOINLINE String *slice_without_parent(Vm *vm, FlatString *parent, uint32_t start,
+                                             uint32_t length) {
+    FlatString *window =
+        length > MAX_COPIED_SLICE_LENGTH ? string_window_around(vm, parent, &start, length) : NULL;
+    return window
+               ? share(vm, window, start, length)
+               : copy_text(vm, text_slice(string_text(vm, &parent->string), start, start + length));
+}
+
+// Eating a string from either end copies what is left each time that has shrunk by MAX_SLICE_WASTE,
+// which in all is less than the string's length.
 String *string_slice(Vm *vm, String *string, uint32_t start, uint32_t end) {
     ASSERT(start <= end && end <= string->length);
     uint32_t length = end - start;
@@ -143,12 +164,12 @@ String *string_slice(Vm *vm, String *string, uint32_t start, uint32_t end) {
     string = make_contiguous(vm, string);
     if (length < MIN_INDIRECT_STRING_LENGTH)
         return copy_text(vm, text_slice(contiguous_text(string), start, end));
-    SliceString *slice =
-        allocate(vm, CELL_SLICE_LATIN1, string_is_wide(string), length, sizeof(SliceString));
     bool is_flat = string_is_flat(string);
-    slice->parent = is_flat ? (FlatString *)string : ((SliceString *)string)->parent;
-    slice->start = is_flat ? start : ((SliceString *)string)->start + start;
-    return &slice->string;
+    FlatString *parent = is_flat ? (FlatString *)string : ((SliceString *)string)->parent;
+    start += is_flat ? 0 : ((SliceString *)string)->start;
+    return slice_may_share(length, parent->string.length)
+               ? share(vm, parent, start, length)
+               : slice_without_parent(vm, parent, start, length);
 }
 
 // Joins two short strings of one width by whole words, which cells consist of. Reading back

@@ -13,6 +13,11 @@
 
 // Anything shorter is flat: a copy costs no more than a rope or a slice.
 #define MIN_INDIRECT_STRING_LENGTH 24
+// A slice's parent is at most this many times as long as the slice, so that a short string never
+// keeps a long one alive.
+#define MAX_SLICE_WASTE 8
+// A slice that cannot share its string is always a copy if it is no longer than this.
+#define MAX_COPIED_SLICE_LENGTH 64
 
 struct String {
     Cell cell;
@@ -66,6 +71,10 @@ String *string_from_code_point(Vm *vm, uint32_t code_point);
 String *string_from_code_unit(Vm *vm, uint16_t unit); // Latin-1 ones are vm->character_strings.
 String *string_slice(Vm *vm, String *string, uint32_t start, uint32_t end);
 
+static inline bool slice_may_share(uint32_t length, uint32_t parent_length) {
+    return length >= MIN_INDIRECT_STRING_LENGTH && length * MAX_SLICE_WASTE >= parent_length;
+}
+
 // Throws the RangeError and returns false past MAX_STRING_LENGTH.
 bool string_check_length(Vm *vm, uint64_t length);
 
@@ -79,6 +88,12 @@ char *string_to_utf8(Vm *vm, String *string, size_t *size);
 bool string_equals(Vm *vm, String *a, String *b);
 int string_compare(Vm *vm, String *a, String *b);
 uint32_t string_hash(Vm *vm, String *string);
+
+// Zero if it has not been worked out.
+static ALWAYS_INLINE uint32_t string_hash_if_any(const String *string) {
+    uint32_t known = string->hash_or_atom;
+    return known & 1 || !known ? known : ((const String *)widen(known))->hash_or_atom;
+}
 
 String *string_intern(Vm *vm, String *string);
 String *atom_from_text(Vm *vm, Text text);

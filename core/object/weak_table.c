@@ -3,11 +3,17 @@
 #include "core/object/weak_table.h"
 
 #include "core/object/hash_table.h"
+#include "core/object/string.h"
 
 #define SMALLEST_LENGTH 8
 
+static uint32_t hash_if_any(Value key) {
+    return UNLIKELY(is_string(key)) ? string_hash_if_any(as_string(key))
+                                    : identity_hash_if_any(key);
+}
+
 static Ephemeron *find_entry(EphemeronTable *table, Value key) {
-    uint32_t hash = identity_hash_if_any(key);
+    uint32_t hash = hash_if_any(key);
     if (!table || !hash)
         return NULL;
     for (uint32_t at = hash_home(hash, table->length);; at = (at + 1) & (table->length - 1)) {
@@ -27,7 +33,7 @@ static bool keep_entry_alive(Vm *vm, Ephemeron entry) {
 }
 
 static void add_entry(Vm *vm, EphemeronTable *table, Ephemeron added) {
-    uint32_t at = hash_home(identity_hash_if_any(added.key), table->length);
+    uint32_t at = hash_home(hash_if_any(added.key), table->length);
     while (is_reference(table->entries[at].key))
         at = (at + 1) & (table->length - 1);
     Ephemeron *entry = &table->entries[at];

@@ -17,11 +17,12 @@ typedef struct WeakRef {
 
 typedef enum WeakCellList { LIST_OF_REGISTRY, LIST_OF_TOKEN, WEAK_CELL_LISTS } WeakCellList;
 
-// One registration in a FinalizationRegistry, or the head of a list of them.
+// One registration in a FinalizationRegistry, or the head of a list of them. With no registry, a
+// plain weak reference.
 typedef struct WeakCell {
     Cell cell;
     Value target;                          // Weak.
-    struct FinalizationRegistry *registry; // NULL once it is unregistered or cleaned up.
+    struct FinalizationRegistry *registry; // NULL once unregistered or cleaned up.
     Value held_value;
     struct WeakCell *previous[WEAK_CELL_LISTS], *next[WEAK_CELL_LISTS];
 } WeakCell;
@@ -35,7 +36,8 @@ typedef struct FinalizationRegistry {
 // Schedules the registry's callback.
 void weak_cell_target_died(Vm *vm, Cell *cell);
 
-// CanBeHeldWeakly. The functions below take only such keys.
+// CanBeHeldWeakly. The functions below take such keys or, from the engine itself, strings whose
+// hash is known, which they tell apart by identity.
 static inline bool can_be_held_weakly(Value value) {
     return is_object(value) ||
            (is_symbol(value) && as_symbol(value)->symbol_kind != SYMBOL_REGISTERED);

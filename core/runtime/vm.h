@@ -84,7 +84,8 @@ struct Vm {
     Watchpoint *no_detached_buffers;
     Realm *default_realm; // Current while no function runs.
     Object *symbol_registry;
-    ValueArray *number_strings; // A cache for number_to_string.
+    ValueArray *number_strings;            // A cache for number_to_string.
+    struct WeakCollection *string_windows; // With copied_slice_units: see string_windows.c.
     ValueArray *regexp_cache;
     ValueArray *eval_cache;
     ValueArray *kept_bytecode; // For --print-feedback. Its `extra` is the count.
@@ -96,6 +97,7 @@ struct Vm {
     AllocationSite last_site;
     uint8_t *array_site_kinds;
     uint32_t last_hash;
+    uint32_t copied_slice_units;
     uint32_t last_async_module;
     uint32_t throw_offset;
     struct ActiveJoin *active_joins; // The arrays being joined, innermost first.

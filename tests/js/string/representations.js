@@ -70,3 +70,20 @@ test("a wrapper shows its characters and length", () => {
 test("iteration is by code point", () => {
   assertDeepEqual([..."a\u{1F600}\ud83db"], ["a", "\u{1F600}", "\ud83d", "b"]);
 });
+
+test("slices that overlap, and so share copied parts of their string, have the right characters", () => {
+  for (const start of ["", "\u4e00"]) {
+    const text = start + Array.from({ length: 9000 }, (_, i) => i).join();
+    const kept = [];
+    for (let i = 0; i < 500; i++) {
+      const length = [65, 256, 257, 1024, 1025, 4096, 5000][i % 7];
+      const from = i % 3 ? (i * 511) % 3000 : text.length - length - (i % 2);
+      kept.push([from, length, text.substr(from, length)]);
+    }
+    for (const [from, length, slice] of kept) {
+      assertEqual(slice.length, length);
+      assert(text.startsWith(slice, from) && text.startsWith(slice.slice(30, -1), from + 30));
+      assertEqual(slice.charCodeAt(length - 1), text.charCodeAt(from + length - 1));
+    }
+  }
+});
