@@ -5,6 +5,9 @@
 
 #define SMALLEST_CAPACITY 4
 #define LARGEST_CAPACITY (1u << 26)
+// The largest table cannot double, so it has room for this many gaps beyond its capacity, and a
+// rebuild is paid for by the insertions that fill them.
+#define LARGEST_SPARE (LARGEST_CAPACITY / 4)
 
 // The index has two of these for each entry, and is probed linearly. It holds live entries only.
 typedef struct IndexSlot {
@@ -29,9 +32,10 @@ static Value *entry_at(const HashTable *table, uint32_t position) {
 }
 
 static HashTable *allocate_table(Vm *vm, EntryWidth width, uint32_t capacity) {
+    uint32_t length = (capacity + (capacity == LARGEST_CAPACITY ? LARGEST_SPARE : 0)) * width;
     HashTable *table = heap_allocate(vm, CELL_HASH_TABLE, NULL,
-                                     sizeof(HashTable) + (size_t)capacity * width * sizeof(Value));
-    table->length = capacity * width;
+                                     sizeof(HashTable) + (size_t)length * sizeof(Value));
+    table->length = length;
     table->width = width;
     table->index_log2 = __builtin_ctz(2 * capacity);
     table->index = byte_array_new(vm, NULL, 2 * capacity * sizeof(IndexSlot));
@@ -153,14 +157,16 @@ void collection_reserve(Vm *vm, Collection *collection, uint32_t count) {
 
 static bool make_room(Vm *vm, Collection *collection) {
     const HashTable *table = collection->table;
-    uint32_t capacity = capacity_of(table);
-    if (table->live_count > capacity / 2)
-        capacity *= 2;
-    if (capacity > LARGEST_CAPACITY) {
+    if (table->live_count == LARGEST_CAPACITY) {
         throw_range_error(vm, "%s maximum size exceeded",
                           table->width == KEYS_ONLY ? "Set" : "Map");
         return false;
     }
+    if (table->used_count * table->width < table->length)
+        return true;
+    uint32_t capacity = capacity_of(table);
+    if (table->live_count > capacity / 2 && capacity < LARGEST_CAPACITY)
+        capacity *= 2;
     replace_table(vm, collection, compacted(vm, table, capacity));
     return true;
 }
@@ -172,7 +178,7 @@ Value *collection_insert(Vm *vm, Collection *collection, Value key) {
     IndexSlot *slot = probe(vm, table, key, hash);
     if (slot->ordinal)
         return entry_at(table, slot->ordinal - 1);
-    if (UNLIKELY(table->used_count == capacity_of(table))) {
+    if (UNLIKELY(table->used_count >= capacity_of(table))) {
         TRY_POINTER(make_room(vm, collection));
         table = collection->table;
         slot = probe(vm, table, key, hash);
