@@ -2,11 +2,12 @@
 # path, so it works wherever it is moved.
 relative_path = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 
-# The engine for embedders. -Bsymbolic keeps their names from replacing its own.
+# The engine for embedders. -Bsymbolic keeps their names from replacing its own. It is never
+# unloaded, since GMP keeps pointers to its functions.
 sharedexecdir = $(libdir)
 sharedexec_PROGRAMS = libdyno.so
 libdyno_so_SOURCES =
-libdyno_so_LDFLAGS = -shared -Wl,-Bsymbolic,-soname,libdyno.so $(ENGINE_LINK_FLAGS)
+libdyno_so_LDFLAGS = -shared -Wl,-Bsymbolic,-z,nodelete,-soname,libdyno.so $(ENGINE_LINK_FLAGS)
 libdyno_so_LDADD = $(ENGINE_LIBS)
 libdyno_so_DEPENDENCIES = libdyno.a
 

@@ -1,9 +1,10 @@
-// BigInt arithmetic and conversions. An operation bounds the size of its result and reserves that
-// much before it starts, so the arithmetic itself works with plain pointers.
+// BigInt arithmetic and conversions. An operation reserves room for its result and its scratch
+// space before it starts, so the arithmetic itself works with plain pointers.
 #include "core/runtime/bigint.h"
 
 #include "core/base/number_text.h"
 #include "core/heap/heap.h"
+#include "core/runtime/bigint_scratch.h"
 #include "core/runtime/errors.h"
 
 #include <gmp.h>
@@ -157,12 +158,13 @@ static BigInt *divide(Vm *vm, BigInt *a, const BigInt *b, bool wants_remainder) 
     BigInt *result =
         bigint_allocate(vm, wants_remainder ? b->length : quotient_length, is_negative);
     Limb small[SMALL_LIMBS];
-    Limb *unwanted = a->length <= SMALL_LIMBS ? small : checked_malloc(a->length * sizeof(Limb));
+    size_t unwanted_bytes = (wants_remainder ? quotient_length : b->length) * sizeof(Limb);
+    Limb *unwanted = unwanted_bytes <= sizeof small ? small : scratch_allocate(unwanted_bytes);
     mpn_tdiv_qr(wants_remainder ? unwanted : result->limbs,
                 wants_remainder ? result->limbs : unwanted, 0, a->limbs, a->length, b->limbs,
                 b->length);
     if (unwanted != small)
-        free(unwanted);
+        scratch_free(unwanted, unwanted_bytes);
     return bigint_trim(vm, result);
 }
 
@@ -178,6 +180,7 @@ static BigInt *power(Vm *vm, const BigInt *base, const BigInt *exponent) {
         return NULL;
     }
     // Only 0, 1 and -1 get here with a saturated exponent, and for them its parity is enough.
+    SCRATCH_SCOPE(vm);
     mpz_t result;
     mpz_init(result);
     mpz_pow_ui(result, AS_MPZ(base),
@@ -283,6 +286,21 @@ static uint64_t estimate_limbs(Opcode opcode, const BigInt *left, const BigInt *
     }
 }
 
+static uint64_t estimate_scratch(Opcode opcode, const BigInt *left, const BigInt *right,
+                                 uint64_t result_length) {
+    switch (opcode) {
+    case OP_Mul:
+        return scratch_to_multiply(left->length, right->length);
+    case OP_Div:
+    case OP_Mod:
+        return left->length < right->length ? 0 : scratch_to_divide(left->length, right->length);
+    case OP_Exp:
+        return scratch_to_raise(result_length, mpn_popcount(left->limbs, left->length) == 1);
+    default:
+        return 0;
+    }
+}
+
 static BigInt *compute(Vm *vm, Opcode opcode, BigInt *left, BigInt *right) {
     switch (opcode) {
     case OP_Add:
@@ -322,13 +340,9 @@ static BigInt *throw_too_big(Vm *vm) {
     return NULL;
 }
 
-MAY_COLLECT static bool reserve_limbs(Vm *vm, uint64_t count, BigInt **left, BigInt **right) {
-    if (count > MAX_BIGINT_LIMBS + 1)
-        return throw_too_big(vm);
-    ROOT(vm, *left);
-    ROOT(vm, *right);
-    heap_reserve(vm, count * sizeof(Limb));
-    return true;
+// For a result of `length` limbs. Trimming a large one copies it, once the scratch space is free.
+MAY_COLLECT static void reserve_limbs(Vm *vm, uint64_t length, uint64_t scratch) {
+    heap_reserve(vm, (length + MAX(scratch, length < UINT16_MAX ? 0 : length)) * sizeof(Limb));
 }
 
 // False unless it is an int64 other than the least.
@@ -364,14 +378,23 @@ static ALWAYS_INLINE bool compute_small(Opcode opcode, const BigInt *left, const
     }
 }
 
+MAY_COLLECT static NOINLINE BigInt *apply_to_large(Vm *vm, Opcode opcode, BigInt *left,
+                                                   BigInt *right, uint64_t estimate) {
+    if (estimate > MAX_BIGINT_LIMBS + 1)
+        return throw_too_big(vm);
+    ROOT(vm, left);
+    ROOT(vm, right);
+    reserve_limbs(vm, estimate, estimate_scratch(opcode, left, right, estimate));
+    SCRATCH_SCOPE(vm);
+    BigInt *result = TRY_POINTER(compute(vm, opcode, left, right));
+    return result->length > MAX_BIGINT_LIMBS ? throw_too_big(vm) : result;
+}
+
 MAY_COLLECT static NOINLINE BigInt *apply_to_any(Vm *vm, Opcode opcode, BigInt *left,
                                                  BigInt *right) {
     uint64_t estimate = estimate_limbs(opcode, left, right);
-    if (LIKELY(estimate < SMALL_LIMBS))
-        return compute(vm, opcode, left, right);
-    TRY_POINTER(reserve_limbs(vm, estimate, &left, &right));
-    BigInt *result = TRY_POINTER(compute(vm, opcode, left, right));
-    return result->length > MAX_BIGINT_LIMBS ? throw_too_big(vm) : result;
+    return LIKELY(estimate < SMALL_LIMBS) ? compute(vm, opcode, left, right)
+                                          : apply_to_large(vm, opcode, left, right, estimate);
 }
 
 BigInt *bigint_apply(Vm *vm, Opcode opcode, BigInt *left, BigInt *right) {
@@ -388,9 +411,10 @@ BigInt *bigint_truncate(Vm *vm, BigInt *bigint, uint64_t bits, bool is_signed) {
     if (bits > MAX_BIGINT_BITS)
         return throw_too_big(vm);
     size_t count = align_up(bits, LIMB_BITS) / LIMB_BITS;
-    BigInt *no_other = NULL;
-    if (count >= SMALL_LIMBS)
-        reserve_limbs(vm, count, &bigint, &no_other);
+    if (count >= SMALL_LIMBS) {
+        ROOT(vm, bigint);
+        reserve_limbs(vm, count, 0);
+    }
     BigInt *result = bigint_allocate(vm, count, false);
     bool borrow = true;
     for (size_t i = 0; i < count; i++)
@@ -401,58 +425,94 @@ BigInt *bigint_truncate(Vm *vm, BigInt *bigint, uint64_t bits, bool is_signed) {
     return is_signed ? trim_complement(vm, result) : bigint_trim(vm, result);
 }
 
-// NULL if one of `digits` is not a digit, or if there are too many.
-static BigInt *bigint_from_digits(Vm *vm, Text digits, int radix, bool is_negative) {
-    while (digits.length && text_at(digits, 0) == '0')
-        digits = text_slice(digits, 1, digits.length);
-    if (!digits.length)
-        return bigint_from_uint64(vm, 0);
-    if ((digits.length - 1) * log2(radix) >= MAX_BIGINT_BITS)
-        return NULL;
-    uint8_t small[SMALL_LIMBS];
-    uint8_t *values = digits.length <= sizeof small ? small : checked_malloc(digits.length);
-    bool is_valid = true;
-    for (uint32_t i = 0; i < digits.length; i++) {
-        values[i] = (uint8_t)digit_value(text_at(digits, i));
-        is_valid &= values[i] < radix;
-    }
-    BigInt *result = NULL;
-    if (is_valid) {
-        size_t capacity = (size_t)(digits.length * log2(radix)) / LIMB_BITS + 2;
-        result = bigint_allocate(vm, capacity, is_negative);
-        size_t count = mpn_set_str(result->limbs, values, digits.length, radix);
-        memset(result->limbs + count, 0, (capacity - count) * sizeof(Limb));
-        result = count <= MAX_BIGINT_LIMBS ? bigint_trim(vm, result) : NULL;
-    }
-    if (values != small)
-        free(values);
-    return result;
+// An integer as it is written, less its sign, its prefix and its leading zeros.
+typedef struct Numeral {
+    Text digits;
+    int radix;
+    bool is_negative;
+} Numeral;
+
+static bool read_numeral(Text text, Numeral *numeral) {
+    text = text_without_outer_spaces(text);
+    *numeral = (Numeral){.radix = radix_of_prefix_at(text, 0)};
+    uint32_t start = numeral->radix == 10 ? parse_sign(text, 0, &numeral->is_negative) : 2;
+    if (start && start == text.length)
+        return false;
+    while (start < text.length && text_at(text, start) == '0')
+        start++;
+    numeral->digits = text_slice(text, start, text.length);
+    for (uint32_t i = start; i < text.length; i++)
+        if (digit_value(text_at(text, i)) >= numeral->radix)
+            return false;
+    return ((double)numeral->digits.length - 1) * log2(numeral->radix) < MAX_BIGINT_BITS;
 }
 
-BigInt *bigint_from_text(Vm *vm, Text text) {
-    text = text_without_outer_spaces(text);
-    bool is_negative = false;
-    int radix = radix_of_prefix_at(text, 0);
-    uint32_t start = radix == 10 ? parse_sign(text, 0, &is_negative) : 2;
-    if (start && start == text.length)
-        return NULL;
-    return bigint_from_digits(vm, text_slice(text, start, text.length), radix, is_negative);
+static size_t limbs_for_numeral(Numeral numeral) {
+    return (size_t)(numeral.digits.length * log2(numeral.radix)) / LIMB_BITS + 2;
+}
+
+// NULL if it is too large.
+static BigInt *bigint_from_numeral(Vm *vm, Numeral numeral) {
+    Text digits = numeral.digits;
+    if (!digits.length)
+        return bigint_from_uint64(vm, 0);
+    SCRATCH_SCOPE(vm);
+    uint8_t small[SMALL_LIMBS];
+    uint8_t *values = digits.length <= sizeof small ? small : scratch_allocate(digits.length);
+    for (uint32_t i = 0; i < digits.length; i++)
+        values[i] = (uint8_t)digit_value(text_at(digits, i));
+    size_t capacity = limbs_for_numeral(numeral);
+    BigInt *result = bigint_allocate(vm, capacity, numeral.is_negative);
+    size_t count = mpn_set_str(result->limbs, values, digits.length, numeral.radix);
+    memset(result->limbs + count, 0, (capacity - count) * sizeof(Limb));
+    if (values != small)
+        scratch_free(values, digits.length);
+    return count <= MAX_BIGINT_LIMBS ? bigint_trim(vm, result) : NULL;
 }
 
 BigInt *bigint_from_literal(Vm *vm, Text digits) {
-    return bigint_from_text(vm, digits);
+    Numeral numeral;
+    return read_numeral(digits, &numeral) ? bigint_from_numeral(vm, numeral) : NULL;
+}
+
+BigInt *bigint_from_string(Vm *vm, String *string) {
+    Numeral numeral;
+    if (string->length >= SMALL_LIMBS && read_numeral(string_text(vm, string), &numeral)) {
+        ROOT(vm, string);
+        size_t length = limbs_for_numeral(numeral);
+        reserve_limbs(vm, length,
+                      numeral.digits.length / sizeof(Limb) + length +
+                          scratch_to_parse(length, numeral.radix));
+    }
+    return bigint_from_literal(vm, string_text(vm, string));
+}
+
+// NULL, with a RangeError, if that is too long. `size` may be one more than the number of digits.
+static String *spell(Vm *vm, const BigInt *bigint, int radix, size_t size) {
+    SCRATCH_SCOPE(vm);
+    char small[SMALL_LIMBS];
+    size_t capacity = size + 2;
+    char *text = capacity <= sizeof small ? small : scratch_allocate(capacity);
+    size_t length = strlen(mpz_get_str(text, radix, AS_MPZ(bigint)));
+    String *string = string_check_length(vm, length)
+                         ? string_from_text(vm, text_from_latin1(text, length))
+                         : NULL;
+    if (text != small)
+        scratch_free(text, capacity);
+    return string;
 }
 
 String *bigint_to_string(Vm *vm, BigInt *bigint, int radix) {
-    size_t capacity = mpz_sizeinbase(AS_MPZ(bigint), radix) + 2;
-    if (capacity > MAX_STRING_LENGTH) {
-        throw_range_error(vm, "Invalid string length");
-        return NULL;
+    size_t size = mpz_sizeinbase(AS_MPZ(bigint), radix);
+    if (bigint->length >= SMALL_LIMBS) {
+        TRY_POINTER(string_check_length(vm, size - 1));
+        ROOT(vm, bigint);
+        heap_reserve(vm, 2 * size + scratch_to_print(bigint->length, radix) * sizeof(Limb));
     }
-    char small[SMALL_LIMBS];
-    char *text = capacity <= sizeof small ? small : checked_malloc(capacity);
-    String *string = string_from_ascii(vm, mpz_get_str(text, radix, AS_MPZ(bigint)));
-    if (text != small)
-        free(text);
-    return string;
+    return spell(vm, bigint, radix, size);
+}
+
+String *bigint_describe(Vm *vm, const BigInt *bigint) {
+    return bigint->length < SMALL_LIMBS ? spell(vm, bigint, 10, mpz_sizeinbase(AS_MPZ(bigint), 10))
+                                        : atom_from_ascii(vm, "<a very large BigInt>");
 }

@@ -26,7 +26,7 @@ BigInt *bigint_from_int64(Vm *vm, int64_t number);
 BigInt *bigint_from_uint64(Vm *vm, uint64_t number);
 BigInt *bigint_from_double(Vm *vm, double whole_number);
 // StringToBigInt. NULL, with nothing thrown, if the text is no integer or too large a one.
-BigInt *bigint_from_text(Vm *vm, Text text);
+MAY_COLLECT BigInt *bigint_from_string(Vm *vm, String *string);
 
 // The low 64 bits of the two's complement.
 static inline uint64_t bigint_to_uint64(const BigInt *bigint) {

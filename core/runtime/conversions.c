@@ -79,7 +79,8 @@ BigInt *to_bigint(Vm *vm, Value value) {
         throw_type_error(vm, "Cannot convert %V to a BigInt", value);
         return NULL;
     }
-    BigInt *bigint = bigint_from_text(vm, string_text(vm, as_string(value)));
+    ROOT(vm, value);
+    BigInt *bigint = bigint_from_string(vm, as_string(value));
     if (!bigint)
         throw_syntax_error(vm, "Cannot convert %S to a BigInt", as_string(value));
     return bigint;

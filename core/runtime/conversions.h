@@ -62,6 +62,7 @@ double number_power(double base, double exponent);
 // `digits` is a valid literal without its `n` or separators, such as 123 or 0xff. NULL if too
 // large.
 BigInt *bigint_from_literal(Vm *vm, Text digits);
-String *bigint_to_string(Vm *vm, BigInt *bigint, int radix);
+MAY_COLLECT String *bigint_to_string(Vm *vm, BigInt *bigint, int radix);
+String *bigint_describe(Vm *vm, const BigInt *bigint); // For a message. It never fails.
 bool bigint_equals(const BigInt *a, const BigInt *b);
 uint32_t bigint_hash(const BigInt *bigint);

@@ -86,7 +86,7 @@ static void append_value(Vm *vm, StringBuilder *builder, Value value) {
     else if (is_object(value))
         append_object(vm, builder, as_object(value));
     else
-        append_shortened(vm, builder, "", bigint_to_string(vm, as_bigint(value), 10), "");
+        append_shortened(vm, builder, "", bigint_describe(vm, as_bigint(value)), "");
 }
 
 // A description that would be too long for a string is left empty, so describing never fails.

@@ -37,14 +37,15 @@ static Order order_of_sign(int sign) {
 }
 
 // Compares a BigInt with a BigInt, a number or a string. `direction` is -1 to reverse the result.
-static Order order_bigint(Vm *vm, const BigInt *bigint, Value other, int direction) {
+MAY_COLLECT static Order order_bigint(Vm *vm, const BigInt *bigint, Value other, int direction) {
     if (is_number(other)) {
         if (is_nan(other))
             return UNORDERED;
         return order_of_sign(direction * bigint_compare_to_double(bigint, as_number(other)));
     }
-    const BigInt *right = is_string(other) ? bigint_from_text(vm, string_text(vm, as_string(other)))
-                                           : as_bigint(other);
+    ROOT(vm, bigint);
+    const BigInt *right =
+        is_string(other) ? bigint_from_string(vm, as_string(other)) : as_bigint(other);
     return right ? order_of_sign(direction * bigint_compare(bigint, right)) : UNORDERED;
 }
 

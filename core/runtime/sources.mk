@@ -19,6 +19,7 @@ libdyno_a_SOURCES += core/runtime/runtime_functions.c core/runtime/runtime_funct
 libdyno_a_SOURCES += core/runtime/opcode_operations.c core/runtime/opcode_operations.h
 libdyno_a_SOURCES += core/runtime/conversions.c core/runtime/operators.c
 libdyno_a_SOURCES += core/runtime/bigint.c core/runtime/bigint.h
+libdyno_a_SOURCES += core/runtime/bigint_scratch.c core/runtime/bigint_scratch.h
 libdyno_a_SOURCES += core/runtime/math_functions.c core/runtime/math_functions.h
 libdyno_a_SOURCES += core/runtime/compile_queue.c core/runtime/compile_queue.h core/runtime/tiering.c core/include/dyno/policy.h
 libdyno_a_SOURCES += core/runtime/stubs.S core/runtime/stub_offsets.h
