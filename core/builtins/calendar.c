@@ -1,11 +1,11 @@
-// Calendar arithmetic, and a cache over the C library's knowledge of the local time zone.
+// Calendar arithmetic, and conversions to and from local time.
 #include "core/builtins/calendar.h"
 
+#include "core/builtins/time_zone.h"
 #include "core/runtime/conversions.h"
 #include "core/runtime/vm.h"
 
 #include <math.h>
-#include <time.h>
 
 #define MAX_TIME 8.64e15
 
@@ -70,67 +70,46 @@ double time_clip(double time) {
     return fabs(time) <= MAX_TIME ? double_to_integer(time) : NAN;
 }
 
-// Time is cut into spans of about twelve days, short enough that a zone changes its offset at most
-// once in each.
+// Time is cut into spans of about twelve days, and each remembers the period that it last met.
 enum { SPAN_SECONDS_LOG2 = 20, CACHED_SPANS = 2048 };
 
-typedef struct ZoneSpan {
-    int32_t number;
-    int32_t change; // Seconds into the span at which `later_offset` takes over. Zero: not filled.
-    int32_t offset, later_offset;
-} ZoneSpan;
-
 typedef struct DateCache {
-    ZoneSpan spans[CACHED_SPANS];
+    TimeZone *zone;
+    ZonePeriod periods[CACHED_SPANS];
     double latest_time; // Programs tend to ask for several fields of one date in a row.
     int latest_fields[DATE_FIELD_COUNT];
 } DateCache;
 
-static struct tm local_calendar_at(time_t second) {
-    struct tm calendar = {0};
-    localtime_r(&second, &calendar);
-    return calendar;
-}
-
-static int32_t offset_at_second(time_t second) {
-    return (int32_t)local_calendar_at(second).tm_gmtoff;
-}
-
-static ZoneSpan measure_span(int32_t number) {
-    int32_t length = 1 << SPAN_SECONDS_LOG2;
-    time_t start = (time_t)number * length;
-    ZoneSpan span = {number, length, offset_at_second(start), offset_at_second(start + length)};
-    for (int32_t unchanged = 0; span.offset != span.later_offset && span.change - unchanged > 1;) {
-        int32_t middle = (unchanged + span.change) / 2;
-        if (offset_at_second(start + middle) == span.offset)
-            unchanged = middle;
-        else
-            span.change = middle;
-    }
-    return span;
-}
-
-static time_t second_of(double time) {
-    return (time_t)floor(time / 1000);
+static int64_t second_of(double time) {
+    return (int64_t)floor(time / 1000);
 }
 
 static DateCache *date_cache(Vm *vm) {
     if (UNLIKELY(!vm->date_cache)) {
         vm->date_cache = checked_calloc(1, sizeof(DateCache));
+        vm->date_cache->zone = time_zone_load();
         vm->date_cache->latest_time = NAN;
-        tzset();
     }
     return vm->date_cache;
 }
 
+void date_cache_destroy(Vm *vm) {
+    if (vm->date_cache)
+        time_zone_free(vm->date_cache->zone);
+    free(vm->date_cache);
+}
+
+// Good until the next call.
+static ALWAYS_INLINE const ZonePeriod *period_at(Vm *vm, int64_t second) {
+    DateCache *cache = date_cache(vm);
+    ZonePeriod *period = &cache->periods[second >> SPAN_SECONDS_LOG2 & (CACHED_SPANS - 1)];
+    if (UNLIKELY(second < period->start || second >= period->end))
+        *period = time_zone_period_at(cache->zone, second);
+    return period;
+}
+
 double local_offset_at(Vm *vm, double time) {
-    time_t second = second_of(time);
-    int32_t number = (int32_t)(second >> SPAN_SECONDS_LOG2);
-    ZoneSpan *span = &date_cache(vm)->spans[number & (CACHED_SPANS - 1)];
-    if (span->number != number || !span->change)
-        *span = measure_span(number);
-    bool is_later = (second & ((1 << SPAN_SECONDS_LOG2) - 1)) >= span->change;
-    return 1000.0 * (is_later ? span->later_offset : span->offset);
+    return 1000.0 * period_at(vm, second_of(time))->offset;
 }
 
 void time_to_local_fields(Vm *vm, double time, int fields[DATE_FIELD_COUNT]) {
@@ -142,18 +121,32 @@ void time_to_local_fields(Vm *vm, double time, int fields[DATE_FIELD_COUNT]) {
     memcpy(fields, cache->latest_fields, sizeof cache->latest_fields);
 }
 
-const char *local_zone_name_at(double time) {
-    const char *name = local_calendar_at(second_of(time)).tm_zone;
+const char *local_zone_name_at(Vm *vm, double time) {
+    const char *name = period_at(vm, second_of(time))->name;
     return strcmp(name, "UTC") ? name : "Coordinated Universal Time";
 }
 
+// The offset of the first period that has this local time or, if it was skipped, of the period that
+// has the latest local time before it.
+static int32_t offset_of_local(Vm *vm, int64_t local) {
+    int32_t offset_before = 0;
+    int64_t latest_end = INT64_MIN;
+    for (int64_t second = local - MAX_ZONE_OFFSET; second <= local + MAX_ZONE_OFFSET;) {
+        const ZonePeriod *period = period_at(vm, second);
+        if (local - period->offset < period->end) {
+            if (local - period->offset >= period->start)
+                return period->offset;
+        } else if (period->end + period->offset >= latest_end) {
+            latest_end = period->end + period->offset;
+            offset_before = period->offset;
+        }
+        second = period->end;
+    }
+    return offset_before;
+}
+
 double time_from_local(Vm *vm, double local) {
-    if (!(fabs(local) <= MAX_TIME + MS_PER_DAY))
+    if (!(fabs(local) <= MAX_TIME + 1000.0 * MAX_ZONE_OFFSET))
         return NAN;
-    double before = local_offset_at(vm, local - MS_PER_DAY);
-    double after = local_offset_at(vm, local + MS_PER_DAY);
-    if (before != after && local_offset_at(vm, local - before) != before &&
-        local_offset_at(vm, local - after) == after)
-        return local - after;
-    return local - before;
+    return local - 1000.0 * offset_of_local(vm, second_of(local));
 }

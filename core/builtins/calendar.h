@@ -31,9 +31,10 @@ double time_clip(double time);
 
 // How far local time is ahead of UTC at a valid time, in milliseconds.
 double local_offset_at(Vm *vm, double time);
-const char *local_zone_name_at(double time);
+const char *local_zone_name_at(Vm *vm, double time);
 // A local time that occurs twice or never is read with the offset from before the transition.
 double time_from_local(Vm *vm, double local);
+void date_cache_destroy(Vm *vm);
 
 // Date.parse.
 double time_from_text(Vm *vm, Text text);

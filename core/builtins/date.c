@@ -89,7 +89,7 @@ static void append_directive(Vm *vm, StringBuilder *builder, char directive, dou
         return append_signed(builder, "+", minutes / 60 * 100 + minutes % 60, 4);
     }
     default:
-        return string_builder_append_ascii(builder, local_zone_name_at(time));
+        return string_builder_append_ascii(builder, local_zone_name_at(vm, time));
     }
 }
 

@@ -37,6 +37,7 @@ libdyno_a_SOURCES += core/builtins/uint8_array_codecs.c
 libdyno_a_SOURCES += core/builtins/data_view.c
 libdyno_a_SOURCES += core/builtins/atomics.c
 libdyno_a_SOURCES += core/builtins/calendar.c core/builtins/calendar.h
+libdyno_a_SOURCES += core/builtins/time_zone.c core/builtins/time_zone.h
 libdyno_a_SOURCES += core/builtins/date.c core/builtins/date_parser.c
 libdyno_a_SOURCES += core/builtins/json.c core/builtins/json.h
 libdyno_a_SOURCES += core/builtins/json_parser.c core/builtins/json_stringify.c

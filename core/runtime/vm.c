@@ -1,6 +1,7 @@
 #include "core/runtime/vm.h"
 
 #include "core/base/thread.h"
+#include "core/builtins/calendar.h"
 #include "core/builtins/regexp_object.h"
 #include "core/builtins/strings.h"
 #include "core/feedback/inline_cache.h"
@@ -106,7 +107,7 @@ void vm_destroy(Vm *vm) {
     strings_destroy(vm);
     shapes_destroy(vm);
     telemetry_destroy(vm);
-    free(vm->date_cache);
+    date_cache_destroy(vm);
     free(vm->stack_memory);
     VECTOR_FREE(&vm->megamorphic_cache->in_use);
     free(vm->megamorphic_cache);
