@@ -2,8 +2,6 @@
 // interrupted and its garbage collected.
 #include "core/builtins/array_like.h"
 
-#include "core/object/sparse_elements.h"
-
 // The most room that is set aside for a result before its elements are known to exist.
 enum { MAX_PREALLOCATED_LENGTH = 1 << 20 };
 
@@ -24,41 +22,12 @@ Value array_like_find(Vm *vm, Object *object, uint64_t index) {
     return object_get(vm, object, key_from_integer(vm, index));
 }
 
-// The first index from `index` on at which an ordinary object may have an element. Past the
-// largest array index, keys are names, and each is looked up.
-static int64_t nearest_own_index(Object *object, int64_t index, Direction direction) {
-    IndexList indices = {0};
-    elements_list(object, &indices);
-    int64_t nearest = direction == FORWARD ? (int64_t)MAX_ARRAY_INDEX + 1 : -1;
-    VECTOR_FOR_EACH (own, &indices) {
-        if ((*own - index) * direction >= 0 && (nearest - *own) * direction > 0)
-            nearest = *own;
-    }
-    VECTOR_FREE(&indices);
-    return nearest;
-}
-
-// Listing the elements is worth its cost only after a gap longer than their number.
-int64_t skip_gap(Object *object, int64_t index, int64_t end, Direction direction) {
-    const SparseElements *sparse = sparse_elements(object);
-    uint64_t patience = (sparse ? sparse->count : object->elements->length) * UINT64_C(4) + 16;
-    for (; index != end && index <= MAX_ARRAY_INDEX; index += direction) {
-        if (!is_hole(elements_find(object, (uint32_t)index).value))
-            break;
-        if (!patience--) {
-            index = nearest_own_index(object, index, direction);
-            return direction == FORWARD ? MIN(index, end) : MAX(index, end);
-        }
-    }
-    return index;
-}
-
 Value array_like_seek_slowly(Vm *vm, Object *object, int64_t *index, int64_t end,
                              Direction direction) {
     ROOT(vm, object);
     for (;; *index += direction) {
         if (has_silent_gaps(object))
-            *index = skip_gap(object, *index, end, direction);
+            *index = elements_skip_gap(vm, object, *index, end, direction);
         if (*index == end)
             return VALUE_HOLE;
         Value value = array_like_find(vm, object, *index);
@@ -143,7 +112,9 @@ Object *array_like_create(Vm *vm, Value constructor, uint64_t length) {
 }
 
 void dense_prepare(Vm *vm, Array *array, ElementsKind kind, uint32_t length) {
-    elements_end_queue(vm, &array->object);
+    elements_reserve_in_queue(vm, &array->object, length);
+    if (object_elements_kind(&array->object) == ELEMENTS_QUEUE)
+        return;
     elements_generalize(vm, &array->object, kind);
     elements_reserve(vm, &array->object, length);
 }
@@ -205,12 +176,8 @@ void dense_replace(Vm *vm, Array *array, uint32_t start, uint32_t removed_count,
         kind = elements_kind_join(kind, elements_kind_for_value(items[i]));
     uint32_t tail_count = array->length - start - removed_count;
     uint32_t length = start + item_count + tail_count;
+    dense_prepare(vm, array, kind, length);
     ValueArray *elements = array->object.elements;
-    if (object_elements_kind(&array->object) != ELEMENTS_QUEUE ||
-        elements->extra + length > elements->length) {
-        dense_prepare(vm, array, kind, length);
-        elements = array->object.elements;
-    }
     Value *gap = dense_values(array) + start;
     if (item_count != removed_count && tail_count)
         heap_store_range(vm, elements, gap + item_count, gap + removed_count, tail_count);

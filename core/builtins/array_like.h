@@ -11,8 +11,6 @@
     uint64_t length;                                         \
     TRY(array_like_length(vm, object, &length))
 
-typedef enum Direction { BACKWARD = -1, FORWARD = 1 } Direction;
-
 // The element if it is in dense storage of a plain kind. The hole says nothing.
 static inline Value stored_element(const Object *object, uint64_t index) {
     return elements_kind_is_plain(object_elements_kind(object)) && index < object->elements->length
@@ -49,13 +47,12 @@ MAY_COLLECT static inline Value array_like_seek(Vm *vm, Object *object, int64_t 
                                    : array_like_seek_slowly(vm, object, index, end, direction);
 }
 
-// True if reading an index that the object lacks runs no code and gives undefined.
+// True if nothing can observe a search for an element, so that elements_skip_gap may be used.
 static inline bool has_silent_gaps(const Object *object) {
-    return !object_is_exotic(object) && shape_inherits_no_elements(shape_of(object));
+    while (object && !object_is_exotic(object))
+        object = object_prototype(object);
+    return !object;
 }
-
-// For such an object: the first index from `index` on that it may have, or else `end`.
-int64_t skip_gap(Object *object, int64_t index, int64_t end, Direction direction);
 
 // Get, for a caller that ignores undefined: where nothing could tell, it seeks forward instead.
 MAY_COLLECT static inline Value array_like_get_next(Vm *vm, Object *object, int64_t *index,
@@ -108,12 +105,16 @@ static inline Value array_pair(Vm *vm, Value first, Value second) {
     return cell_value(pair);
 }
 
+static inline bool is_plain_or_queue(const Object *object) {
+    ElementsKind kind = object_elements_kind(object);
+    return elements_kind_is_plain(kind) || kind == ELEMENTS_QUEUE;
+}
+
 // An array that is plain or a queue, and whose holes, if it can have any, are truly absent.
 static inline bool is_dense_array(const Object *object) {
     const Shape *shape = shape_of(object);
     ElementsKind kind = shape->elements_kind;
-    if (object->cell.kind != CELL_ARRAY ||
-        !(elements_kind_is_plain(kind) || kind == ELEMENTS_QUEUE))
+    if (object->cell.kind != CELL_ARRAY || !is_plain_or_queue(object))
         return false;
     return (kind != ELEMENTS_QUEUE && !elements_kind_is_holey(kind)) ||
            shape_inherits_no_elements(shape);
@@ -150,7 +151,7 @@ void dense_append(Vm *vm, Array *target, const Array *source, uint32_t start, ui
 // Replaces `removed_count` elements from `start` on with `items`, which are outside the array.
 void dense_replace(Vm *vm, Array *array, uint32_t start, uint32_t removed_count, const Value *items,
                    uint32_t item_count);
-// Makes a dense array plain, with a kind that admits `kind`, and room for `length` elements.
+// Gives a dense array a kind that admits `kind`, and room for `length` elements.
 void dense_prepare(Vm *vm, Array *array, ElementsKind kind, uint32_t length);
 
 // ArraySpeciesCreate, and then a copy of `count` elements from `start` on.

@@ -19,12 +19,26 @@ static Array *dense_receiver(const Arguments *arguments, uint32_t growth) {
                : NULL;
 }
 
+// How many steps from `index` on, up to `most`, a method may pass over because they find nothing.
+static uint64_t gap_length(Vm *vm, Object *object, uint64_t index, uint64_t most,
+                           Direction direction) {
+    if (object_elements_kind(object) != ELEMENTS_SPARSE || !has_silent_gaps(object))
+        return 0;
+    int64_t start = (int64_t)index, end = start + (int64_t)most * direction;
+    return (elements_skip_gap(vm, object, start, end, direction) - start) * direction;
+}
+
 // Copies elements and absences, in the order that leaves an overlapping source intact.
 MAY_COLLECT static bool move_elements(Vm *vm, Object *object, uint64_t to, uint64_t from,
                                       uint64_t count, Direction direction) {
     ROOT(vm, object);
-    for (uint64_t done = 0; done < count; done++) {
+    for (uint64_t done = 0; done < count;) {
         uint64_t offset = direction == FORWARD ? done : count - 1 - done;
+        uint64_t gap = gap_length(vm, object, from + offset, count - done, direction);
+        gap = gap_length(vm, object, to + offset, gap, direction);
+        done += MAX(gap, 1);
+        if (gap)
+            continue;
         Value value = TRY_BOOL(array_like_find(vm, object, from + offset));
         TRY_BOOL(array_like_set(vm, object, to + offset, value));
     }
@@ -39,8 +53,7 @@ typedef struct Splice {
 } Splice;
 
 static void splice_dense(Vm *vm, Array *array, Splice splice) {
-    if (splice.start == 0 && array->length >= MIN_LENGTH_TO_TRIM &&
-        array->length < MAX_DENSE_LENGTH / 2) {
+    if (splice.start == 0 && array->length >= MIN_LENGTH_TO_TRIM) {
         for (; splice.removed_count > splice.item_count; splice.removed_count--)
             array_remove_first(vm, array);
         if (splice.item_count > splice.removed_count)
@@ -50,11 +63,50 @@ static void splice_dense(Vm *vm, Array *array, Splice splice) {
     dense_replace(vm, array, splice.start, splice.removed_count, splice.items, splice.item_count);
 }
 
+// Moves `*index` up to where the array has no element and inherits one, and returns that. The hole
+// on reaching `end`.
+static StoredProperty seek_inherited(Vm *vm, Object *array, int64_t *index, int64_t end) {
+    Object *prototype = object_prototype(array);
+    for (; (*index = elements_skip_gap(vm, prototype, *index, end, FORWARD)) < end; ++*index) {
+        for (Object *holder = array; holder; holder = object_prototype(holder)) {
+            StoredProperty element = elements_find(holder, (uint32_t)*index);
+            if (is_hole(element.value))
+                continue;
+            if (holder != array)
+                return element;
+            break;
+        }
+    }
+    return (StoredProperty){0};
+}
+
+// Readies an array that inherits elements for splice_dense, by copying into it those that are about
+// to move. False, with nothing changed, if it is not dense or if the steps could be observed.
+static bool adopt_inherited(Vm *vm, Object *object, uint64_t length, Splice splice) {
+    uint64_t new_length = length - splice.removed_count + splice.item_count;
+    if (object->cell.kind != CELL_ARRAY || ((Array *)object)->length != length ||
+        !is_plain_or_queue(object) || new_length > MAX_DENSE_LENGTH || !has_silent_gaps(object))
+        return false;
+    bool moves = new_length != length;
+    int64_t end = (int64_t)(moves ? MAX(length, new_length) : splice.start + splice.item_count);
+    StoredProperty element;
+    for (int64_t index = (int64_t)splice.start;
+         !is_hole((element = seek_inherited(vm, object, &index, end)).value); index++)
+        if (!(element.flags & PROPERTY_WRITABLE))
+            return false;
+    for (int64_t index = (int64_t)(splice.start + splice.removed_count);
+         moves && !is_hole((element = seek_inherited(vm, object, &index, (int64_t)length)).value);
+         index++)
+        elements_put(vm, object, (uint32_t)index, element.value, PROPERTY_DEFAULT);
+    return true;
+}
+
 // The steps that shift, unshift and splice share.
 MAY_COLLECT static bool apply_splice(Vm *vm, Object *object, uint64_t length, Splice splice) {
     uint64_t new_length = length - splice.removed_count + splice.item_count;
-    if (is_dense_array_of(object, length) &&
-        can_grow((Array *)object, (int64_t)(new_length - length))) {
+    if ((is_dense_array_of(object, length) &&
+         can_grow((Array *)object, (int64_t)(new_length - length))) ||
+        adopt_inherited(vm, object, length, splice)) {
         splice_dense(vm, (Array *)object, splice);
         return true;
     }
@@ -63,8 +115,10 @@ MAY_COLLECT static bool apply_splice(Vm *vm, Object *object, uint64_t length, Sp
     if (new_length != length)
         TRY_BOOL(move_elements(vm, object, splice.start + splice.item_count, tail, length - tail,
                                new_length < length ? FORWARD : BACKWARD));
-    for (uint64_t index = length; index > new_length; index--)
+    for (uint64_t index = length; index > new_length; index--) {
+        index -= gap_length(vm, object, index - 1, index - 1 - new_length, BACKWARD);
         TRY_BOOL(array_like_set(vm, object, index - 1, VALUE_HOLE));
+    }
     for (uint32_t i = 0; i < splice.item_count; i++)
         TRY_BOOL(array_like_set(vm, object, splice.start + i, splice.items[i]));
     return array_like_set_length(vm, object, new_length);
@@ -170,15 +224,19 @@ NATIVE(array_copy_within) {
 }
 
 static void fill_dense(Vm *vm, Array *array, Value value, uint32_t start, uint32_t end) {
+    // A plain array is faster to use, and here the copy at most doubles the cost.
+    if (end >= start + array->length / 2)
+        elements_end_queue(vm, &array->object);
     dense_prepare(vm, array, elements_kind_for_value(value), array->length);
     value = elements_encode(dense_kind(array), value);
     ValueArray *elements = array->object.elements;
+    Value *values = dense_values(array);
     if (heap_needs_barrier(vm, elements) && dense_kind(array) >= ELEMENTS_PACKED_ANY) {
         for (uint32_t i = start; i < end; i++)
-            STORE_VALUE(vm, elements, values[i], value);
+            heap_store(vm, elements, &values[i], value);
     } else {
         for (uint32_t i = start; i < end; i++)
-            elements->values[i] = value;
+            values[i] = value;
     }
 }
 
@@ -222,8 +280,11 @@ NATIVE(array_reverse) {
     if (is_dense_array(object)) {
         reverse_dense(vm, (Array *)object);
     } else {
-        for (uint64_t lower = 0; lower < length / 2; lower++)
+        for (uint64_t lower = 0; lower < length / 2; lower++) {
+            uint64_t gap = gap_length(vm, object, lower, length / 2 - 1 - lower, FORWARD);
+            lower += gap_length(vm, object, length - 1 - lower, gap, BACKWARD);
             TRY(swap_elements(vm, object, lower, length - 1 - lower));
+        }
     }
     return cell_value(object);
 }

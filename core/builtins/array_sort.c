@@ -129,7 +129,7 @@ NATIVE(array_sort) {
         TRY(array_like_set(vm, object, index, dense_values(sorted)[index]));
     for (int64_t index = sorted->length; index < (int64_t)length; index++) {
         if (has_silent_gaps(object))
-            index = skip_gap(object, index, (int64_t)length, FORWARD);
+            index = elements_skip_gap(vm, object, index, (int64_t)length, FORWARD);
         if (index < (int64_t)length)
             TRY(array_like_set(vm, object, index, VALUE_HOLE));
     }

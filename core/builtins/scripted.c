@@ -46,7 +46,9 @@ static NATIVE(end_of_gap) {
     int64_t index = integer_argument(arguments, 1), end = integer_argument(arguments, 2);
     Direction direction = index < end ? FORWARD : BACKWARD;
     if (has_silent_gaps(object_argument(arguments)))
-        index = skip_gap(object_argument(arguments), index + direction, end, direction) - direction;
+        index =
+            elements_skip_gap(vm, object_argument(arguments), index + direction, end, direction) -
+            direction;
     return int64_value(index);
 }
 
@@ -56,7 +58,7 @@ static NATIVE(first_present) {
     for (Direction direction = index < end ? FORWARD : BACKWARD; index != end; index += direction) {
         vm_poll(vm);
         if (has_silent_gaps(object_argument(arguments)))
-            index = skip_gap(object_argument(arguments), index, end, direction);
+            index = elements_skip_gap(vm, object_argument(arguments), index, end, direction);
         if (index == end)
             break;
         if (TRY(object_has(vm, object_argument(arguments), key_from_integer(vm, index))))

@@ -220,12 +220,14 @@ static bool relies_on_prototypes(const PropertyCase *entry) {
     case LOAD_GETTER:
     case LOAD_TYPED_LENGTH:
     case STORE_SETTER:
+    case LOAD_ELEMENT: // Also if there are elements to inherit, so as to notice when they are gone.
+    case STORE_ELEMENT:
         return true;
     case ADD_INLINE:
     case ADD_OUT_OF_LINE:
         return is_true(entry->operand);
     default:
-        return entry->inherits_no_elements;
+        return false;
     }
 }
 

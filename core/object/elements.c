@@ -30,10 +30,14 @@ static uint32_t dense_extent(Object *object) {
     return array ? array->length : object->elements->length;
 }
 
+static bool has_sparse_element(const Object *object) {
+    return sparse_elements(object) && sparse_elements(object)->count;
+}
+
 bool shape_inherits_no_elements(const Shape *shape) {
     for (const Object *prototype = shape->prototype; prototype;
          prototype = object_prototype(prototype)) {
-        if (object_elements_kind(prototype) != ELEMENTS_SPARSE || sparse_elements(prototype) ||
+        if (object_elements_kind(prototype) != ELEMENTS_SPARSE || has_sparse_element(prototype) ||
             object_is_exotic(prototype))
             return false;
     }
@@ -54,12 +58,45 @@ StoredProperty elements_find(Object *object, uint32_t index) {
 
 bool elements_are_empty(Object *object) {
     if (!is_dense(object_elements_kind(object)))
-        return !sparse_elements(object) || sparse_elements(object)->count == 0;
+        return !has_sparse_element(object);
     for (uint32_t i = 0; i < dense_extent(object); i++) {
         if (!is_hole(elements_find(object, i).value))
             return false;
     }
     return true;
+}
+
+// Whether an object from `object` up the chain to `last` has this element.
+static bool is_in_chain(Object *object, const Object *last, uint32_t index) {
+    while (is_hole(elements_find(object, index).value)) {
+        if (object == last)
+            return false;
+        object = object_prototype(object);
+    }
+    return true;
+}
+
+int64_t elements_skip_gap(Vm *vm, Object *object, int64_t index, int64_t end, Direction direction) {
+    if (index > MAX_ARRAY_INDEX)
+        return index;
+    end = MIN(end, (int64_t)MAX_ARRAY_INDEX + 1);
+    const Object *last_dense = NULL;
+    int64_t extent = 0;
+    for (Object *holder = object; holder; holder = object_prototype(holder)) {
+        if (sparse_elements(holder)) {
+            end = sparse_nearest(vm, sparse_elements(holder), index, end, direction);
+        } else if (is_dense(object_elements_kind(holder))) {
+            last_dense = holder;
+            extent = MAX(extent, dense_extent(holder));
+        }
+    }
+    if (direction == BACKWARD)
+        index = MAX(MIN(index, extent - 1), end);
+    for (; index != end && index < extent; index += direction) {
+        if (is_in_chain(object, last_dense, (uint32_t)index))
+            return index;
+    }
+    return end;
 }
 
 void elements_list(Object *object, IndexList *indices) {
@@ -110,15 +147,34 @@ void elements_reserve(Vm *vm, Object *object, uint32_t capacity) {
     STORE(vm, object, elements, grown);
 }
 
+// Moves a dense array's elements to a new backing cell, with this much room around them.
+static void move_with_room(Vm *vm, Array *array, uint32_t before, uint32_t after) {
+    const ValueArray *old = array->object.elements;
+    ValueArray *elements = value_array_new(vm, before + array->length + after);
+    memcpy(elements->values + before, old->values + old->extra, array->length * sizeof(Value));
+    elements->extra = before;
+    STORE(vm, &array->object, elements, elements);
+}
+
 void elements_end_queue(Vm *vm, Object *object) {
     if (object_elements_kind(object) != ELEMENTS_QUEUE)
         return;
-    uint32_t length = dense_extent(object);
-    ValueArray *elements = value_array_new(vm, grown_capacity(length));
-    memcpy(elements->values, object->elements->values + object->elements->extra,
-           length * sizeof(Value));
-    STORE(vm, object, elements, elements);
+    Array *array = (Array *)object;
+    move_with_room(vm, array, 0, grown_capacity(array->length) - array->length);
     object_change_elements_kind(vm, object, ELEMENTS_HOLEY_ANY);
+}
+
+void elements_reserve_in_queue(Vm *vm, Object *object, uint32_t length) {
+    if (object_elements_kind(object) != ELEMENTS_QUEUE ||
+        (length <= object->elements->length - object->elements->extra &&
+         length <= MAX_DENSE_LENGTH))
+        return;
+    // Only a queue may have more than MAX_DENSE_LENGTH slots, and near that it needs them.
+    Array *array = (Array *)object;
+    if (array->length > MAX_DENSE_LENGTH / 4 * 3 && length <= MAX_DENSE_LENGTH)
+        move_with_room(vm, array, 0, MAX_DENSE_LENGTH / 4);
+    else
+        elements_end_queue(vm, object);
 }
 
 void elements_make_sparse(Vm *vm, Object *object) {
@@ -156,7 +212,7 @@ static void make_dense_if_worthwhile(Vm *vm, Object *object) {
     const Array *array = as_array_or_null(object);
     uint32_t extent = array ? array->length : sparse->highest_index + 1;
     if (extent / DENSE_ENOUGH > sparse->count || extent > MAX_DENSE_LENGTH ||
-        sparse->had_attributes || object_is_exotic(object) ||
+        sparse->special_count || object_is_exotic(object) ||
         (array && array->has_read_only_length) ||
         (shape_of(object)->flags & (SHAPE_NOT_EXTENSIBLE | SHAPE_PROTOTYPE)))
         return;
@@ -175,13 +231,19 @@ static void extend_length(Object *object, uint32_t index) {
 
 static void put_sparse(Vm *vm, Object *object, uint32_t index, StoredProperty element) {
     elements_make_sparse(vm, object);
-    if (!sparse_elements(object)) {
+    if (!sparse_elements(object))
         STORE(vm, object, elements, sparse_new(vm));
+    if (!has_sparse_element(object))
         shape_notify_change(vm, shape_of(object), key_name(vm->symbols.elements));
-    }
     sparse_put(vm, sparse_elements(object), index, element);
     extend_length(object, index);
     make_dense_if_worthwhile(vm, object);
+}
+
+static void remove_sparse(Vm *vm, Object *object, uint32_t index) {
+    sparse_remove(vm, sparse_elements(object), index);
+    if (!has_sparse_element(object))
+        shape_notify_change(vm, shape_of(object), key_name(vm->symbols.elements));
 }
 
 static void put_plain(Vm *vm, Object *object, uint32_t index, Value value) {
@@ -205,24 +267,24 @@ static bool is_thinly_filled(const Object *object) {
     return missing;
 }
 
-// Of a plain kind: whether a store at this index should leave it so.
-static bool stays_dense(const Object *object, uint32_t index) {
+// Of a plain kind: whether a store at this index should leave it so. Appending makes no gap.
+static bool stays_dense(Object *object, uint32_t index) {
     uint32_t capacity = object->elements->length;
+    const Array *array = as_array_or_null(object);
     return index < capacity ||
            (index < MAX_DENSE_LENGTH && index < capacity + MAX(capacity, MAX_GAP) &&
-            !is_thinly_filled(object));
+            ((array && index == array->length) || !is_thinly_filled(object)));
 }
 
 void elements_put(Vm *vm, Object *object, uint32_t index, Value value, PropertyFlag flags) {
     flags &= PROPERTY_DEFAULT | PROPERTY_ACCESSOR;
-    ValueArray *elements = object->elements;
-    if (object_elements_kind(object) == ELEMENTS_QUEUE && flags == PROPERTY_DEFAULT &&
-        index < elements->length - elements->extra) {
+    elements_reserve_in_queue(vm, object, index + 1);
+    if (object_elements_kind(object) == ELEMENTS_QUEUE && flags == PROPERTY_DEFAULT) {
+        ValueArray *elements = object->elements;
         STORE_VALUE(vm, elements, values[elements->extra + index], value);
         extend_length(object, index);
         return;
     }
-    elements_end_queue(vm, object);
     if (elements_kind_is_plain(object_elements_kind(object)) && flags == PROPERTY_DEFAULT &&
         stays_dense(object, index))
         put_plain(vm, object, index, value);
@@ -234,7 +296,7 @@ void elements_remove(Vm *vm, Object *object, uint32_t index) {
     if (is_hole(elements_find(object, index).value))
         return;
     if (sparse_elements(object)) {
-        sparse_remove(vm, sparse_elements(object), index);
+        remove_sparse(vm, object, index);
         return;
     }
     if (elements_kind_is_plain(object_elements_kind(object)))
@@ -303,13 +365,8 @@ Value array_remove_first(Vm *vm, Array *array) {
 
 void array_open_front(Vm *vm, Array *array, uint32_t count) {
     Object *object = &array->object;
-    ValueArray *old = object->elements;
-    if (old->extra < count) {
-        uint32_t front = count + array->length / 2;
-        ValueArray *elements = value_array_new(vm, front + array->length + array->length / 8);
-        memcpy(elements->values + front, old->values + old->extra, array->length * sizeof(Value));
-        elements->extra = front;
-        STORE(vm, object, elements, elements);
+    if (object->elements->extra < count) {
+        move_with_room(vm, array, count + array->length / 2, array->length / 8);
         object_change_elements_kind(vm, object, ELEMENTS_QUEUE);
     }
     object->elements->extra -= count;
@@ -319,24 +376,15 @@ void array_open_front(Vm *vm, Array *array, uint32_t count) {
 // Removes the elements from `length` up, last first, and returns the length that is left.
 static uint32_t truncate_sparse(Vm *vm, Array *array, uint32_t length) {
     SparseElements *sparse = sparse_elements(&array->object);
-    if (!sparse || length >= array->length)
-        return length;
-    IndexList doomed = {0};
-    if (array->length - length > sparse->count) {
-        sparse_list(sparse, &doomed);
-    } else {
-        for (uint32_t index = length; index < array->length; index++)
-            VECTOR_PUSH(&doomed, index);
+    for (int64_t index = (int64_t)array->length - 1; sparse && index >= length; index--) {
+        index = sparse_nearest(vm, sparse, index, (int64_t)length - 1, BACKWARD);
+        StoredProperty element = index >= length ? sparse_find(sparse, index) : (StoredProperty){0};
+        if (is_hole(element.value))
+            continue;
+        if (!(element.flags & PROPERTY_CONFIGURABLE))
+            return index + 1;
+        remove_sparse(vm, &array->object, index);
     }
-    while (doomed.count && VECTOR_LAST(&doomed) >= length) {
-        uint32_t index = VECTOR_POP(&doomed);
-        StoredProperty element = sparse_find(sparse, index);
-        if (is_hole(element.value) || (element.flags & PROPERTY_CONFIGURABLE))
-            sparse_remove(vm, sparse, index);
-        else
-            length = index + 1;
-    }
-    VECTOR_FREE(&doomed);
     return length;
 }
 
@@ -358,10 +406,11 @@ bool array_set_length(Vm *vm, Array *array, uint32_t length) {
     Object *object = &array->object;
     if (length == array->length)
         return true;
-    if (object_elements_kind(object) == ELEMENTS_QUEUE && length < array->length &&
-        length > array->length / 2) {
+    elements_reserve_in_queue(vm, object, length);
+    if (object_elements_kind(object) == ELEMENTS_QUEUE && length > array->length / 2) {
         while (array->length > length)
             array_remove_last(vm, array);
+        array->length = length;
         return true;
     }
     elements_end_queue(vm, object);

@@ -6,6 +6,8 @@
 
 #define MAX_DENSE_LENGTH (1u << 27)
 
+typedef enum Direction { BACKWARD = -1, FORWARD = 1 } Direction;
+
 // The form in which a plain kind holds `value`, which the kind must admit.
 static inline Value elements_encode(ElementsKind kind, Value value) {
     return elements_kind_is_double(kind) && is_int32(value) ? double_value(as_int32(value)) : value;
@@ -37,6 +39,10 @@ StoredProperty elements_find(Object *object, uint32_t index);
 void elements_put(Vm *vm, Object *object, uint32_t index, Value value, PropertyFlag flags);
 void elements_remove(Vm *vm, Object *object, uint32_t index);
 bool elements_are_empty(Object *object);
+// The first index from `index` on at which the object or one of its prototypes, none of them
+// exotic, may have an element; else `end`. Past the largest array index, keys are names, so any may
+// be there.
+int64_t elements_skip_gap(Vm *vm, Object *object, int64_t index, int64_t end, Direction direction);
 
 typedef VECTOR(uint32_t) IndexList;
 // Appends the indices that are present, ascending.
@@ -48,6 +54,8 @@ void elements_reserve(Vm *vm, Object *object, uint32_t capacity);
 void elements_make_sparse(Vm *vm, Object *object);
 // Makes a queue plain again, by moving its elements to the start of a new backing cell.
 void elements_end_queue(Vm *vm, Object *object);
+// Makes room for this many elements in a queue, which may end it. Does nothing to other kinds.
+void elements_reserve_in_queue(Vm *vm, Object *object, uint32_t length);
 // Gives every element the attributes of a frozen one. The caller makes the object not extensible.
 void elements_freeze(Vm *vm, Object *object);
 

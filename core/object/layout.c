@@ -56,7 +56,7 @@ const CellLayout cell_layouts[CELL_KIND_COUNT] = {
                         ITEMS(KeyTable, entries, KEY_TABLE_BYTES_PER_ENTRY)},
     [CELL_KEY_LIST] = {"key list", NARROW_SLOTS(KeyList, shape, shape), TAIL(KeyList, keys),
                        ITEMS(KeyList, keys, 8)},
-    [CELL_SPARSE_ELEMENTS] = {"sparse elements", SLOTS(SparseElements, table, table)},
+    [CELL_SPARSE_ELEMENTS] = {"sparse elements", SLOTS(SparseElements, table, order)},
     [CELL_ACCESSOR_PAIR] = {"accessor pair", ONLY_REFERENCES},
     [CELL_BINDING] = {"binding", SLOTS(Binding, value, value),
                       NARROW_SLOTS(Binding, watchpoint, watchpoint)},

@@ -177,7 +177,8 @@ struct KeyTable *shape_table(Vm *vm, Shape *shape);
 
 // The watchpoint that fires when the unique shape's property `name` is added, deleted,
 // reconfigured or first overwritten, or when the shape's prototype, flags or elements kind change.
-// The name vm->symbols.elements stands for adding an element to sparse elements.
+// The name vm->symbols.elements stands for sparse elements getting their first or losing their
+// last.
 Watchpoint *shape_watch(Vm *vm, Shape *unique, Name *name);
 void shape_notify_change(Vm *vm, Shape *unique, const Name *name);
 void shape_notify_all(Vm *vm, Shape *unique);

@@ -1,6 +1,21 @@
 #include "core/object/sparse_elements.h"
 
 #define MIN_PAIRS 8
+// A shorter gap is crossed by looking up each index.
+#define MIN_ORDERED_GAP 8
+
+// The indices that are present, and some that were. They lie in runs, one for each bit of `count`
+// with the longest first. A search sorts the runs that have changed, so an index that is added
+// between two searches takes part in a logarithmic number of sorts.
+typedef struct IndexOrder {
+    uint32_t count, capacity;
+    uint32_t sorted_count; // `count` at the last search.
+    uint32_t indices[];
+} IndexOrder;
+
+static IndexOrder *order_of(const SparseElements *sparse) {
+    return sparse->order ? (IndexOrder *)sparse->order->bytes : NULL;
+}
 
 // A label is NUMBER_TAG | flags << 32 | index, which the collector takes for a number.
 static Value make_label(uint32_t index, PropertyFlag flags) {
@@ -8,6 +23,9 @@ static Value make_label(uint32_t index, PropertyFlag flags) {
 }
 static uint32_t label_index(Value label) {
     return (uint32_t)label.bits;
+}
+static PropertyFlag label_flags(Value label) {
+    return label.bits >> 32 & UINT8_MAX;
 }
 
 // Positions count Values, so they are even.
@@ -40,7 +58,7 @@ SparseElements *sparse_new(Vm *vm) {
 
 StoredProperty sparse_find(const SparseElements *sparse, uint32_t index) {
     const Value *pair = &sparse->table->values[find_position(sparse->table, index)];
-    return (StoredProperty){pair[1], pair[0].bits >> 32 & UINT8_MAX};
+    return (StoredProperty){pair[1], label_flags(pair[0])};
 }
 
 static void resize(Vm *vm, SparseElements *sparse, uint32_t length) {
@@ -51,14 +69,31 @@ static void resize(Vm *vm, SparseElements *sparse, uint32_t length) {
             set_pair(vm, table, find_position(table, label_index(pair[0])), pair[0], pair[1]);
     }
     STORE(vm, sparse, table, table);
+    STORE(vm, sparse, order, NULL);
+}
+
+static void add_to_order(Vm *vm, SparseElements *sparse, uint32_t index) {
+    IndexOrder *order = order_of(sparse);
+    if (order && order->count < order->capacity)
+        order->indices[order->count++] = index;
+    else if (order)
+        STORE(vm, sparse, order, NULL);
+}
+
+static bool is_special(Value label) {
+    return !is_hole(label) && label_flags(label) != PROPERTY_DEFAULT;
 }
 
 void sparse_put(Vm *vm, SparseElements *sparse, uint32_t index, StoredProperty property) {
     uint32_t position = find_position(sparse->table, index);
-    sparse->count += is_hole(sparse->table->values[position]);
+    Value old_label = sparse->table->values[position], label = make_label(index, property.flags);
+    if (is_hole(old_label)) {
+        sparse->count++;
+        add_to_order(vm, sparse, index);
+    }
     sparse->highest_index = MAX(sparse->highest_index, index);
-    sparse->had_attributes |= property.flags != PROPERTY_DEFAULT;
-    set_pair(vm, sparse->table, position, make_label(index, property.flags), property.value);
+    sparse->special_count += is_special(label) - is_special(old_label);
+    set_pair(vm, sparse->table, position, label, property.value);
     if (sparse->count > sparse->table->length / 3)
         resize(vm, sparse, sparse->table->length * 2);
 }
@@ -70,6 +105,7 @@ void sparse_remove(Vm *vm, SparseElements *sparse, uint32_t index) {
     uint32_t gap = find_position(table, index);
     if (is_hole(table->values[gap]))
         return;
+    sparse->special_count -= is_special(table->values[gap]);
     for (uint32_t at = next_position(table, gap); !is_hole(table->values[at]);
          at = next_position(table, at)) {
         uint32_t home = home_position(table, label_index(table->values[at]));
@@ -88,12 +124,69 @@ static int compare_indices(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-void sparse_list(const SparseElements *sparse, IndexList *indices) {
-    uint32_t first = indices->count;
+// Writes `sparse->count` indices.
+static void copy_indices(const SparseElements *sparse, uint32_t *indices) {
     for (uint32_t position = 0; position < sparse->table->length; position += 2) {
         if (!is_hole(sparse->table->values[position]))
-            VECTOR_PUSH(indices, label_index(sparse->table->values[position]));
+            *indices++ = label_index(sparse->table->values[position]);
     }
-    if (indices->count > first)
-        qsort(indices->items + first, indices->count - first, sizeof(uint32_t), compare_indices);
+}
+
+static IndexOrder *make_order(Vm *vm, SparseElements *sparse) {
+    uint32_t capacity = sparse->count + sparse->count / 2 + MIN_PAIRS;
+    STORE(vm, sparse, order,
+          byte_array_new(vm, NULL, sizeof(IndexOrder) + capacity * sizeof(uint32_t)));
+    IndexOrder *order = order_of(sparse);
+    *order = (IndexOrder){sparse->count, capacity};
+    copy_indices(sparse, order->indices);
+    return order;
+}
+
+// How many of these ascending indices are below `limit`.
+static uint32_t count_below(const uint32_t *indices, uint32_t count, int64_t limit) {
+    uint32_t low = 0, high = count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (indices[middle] < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static int64_t search_order(IndexOrder *order, int64_t index, int64_t end, Direction direction) {
+    for (uint32_t run_end = order->count; run_end; run_end &= run_end - 1) {
+        uint32_t count = run_end & -run_end, *run = order->indices + run_end - count;
+        if (run_end > order->sorted_count)
+            qsort(run, count, sizeof *run, compare_indices);
+        uint32_t below = count_below(run, count, index + (direction == BACKWARD));
+        if (direction == FORWARD && below < count)
+            end = MIN(end, run[below]);
+        else if (direction == BACKWARD && below)
+            end = MAX(end, run[below - 1]);
+    }
+    order->sorted_count = order->count;
+    return end;
+}
+
+int64_t sparse_nearest(Vm *vm, SparseElements *sparse, int64_t index, int64_t end,
+                       Direction direction) {
+    if (!sparse->count)
+        return end;
+    for (int step = 0; step < MIN_ORDERED_GAP; step++, index += direction) {
+        if (index == end || !is_hole(sparse_find(sparse, (uint32_t)index).value))
+            return index;
+    }
+    return search_order(order_of(sparse) ?: make_order(vm, sparse), index, end, direction);
+}
+
+void sparse_list(const SparseElements *sparse, IndexList *indices) {
+    uint32_t first = indices->count;
+    for (uint32_t i = 0; i < sparse->count; i++)
+        VECTOR_PUSH(indices, 0);
+    if (sparse->count) {
+        copy_indices(sparse, indices->items + first);
+        qsort(indices->items + first, sparse->count, sizeof(uint32_t), compare_indices);
+    }
 }

@@ -9,8 +9,9 @@ typedef struct SparseElements {
     uint32_t zero_length;
     uint32_t count;
     uint32_t highest_index; // Ever added.
-    bool had_attributes;    // Some element has had other than the default ones.
+    uint32_t special_count; // Of elements with other attributes than the default ones.
     ValueArray *table;      // Pairs of a label and a value, probed linearly.
+    ByteArray *order;       // NULL until sparse_nearest needs it.
 } SparseElements;
 
 // NULL if the object has never had a sparse element.
@@ -23,4 +24,8 @@ SparseElements *sparse_new(Vm *vm);
 StoredProperty sparse_find(const SparseElements *sparse, uint32_t index);
 void sparse_put(Vm *vm, SparseElements *sparse, uint32_t index, StoredProperty property);
 void sparse_remove(Vm *vm, SparseElements *sparse, uint32_t index);
+// The first index from `index` on, and before `end`, that may be present; else `end`. It may name
+// one that has been removed.
+int64_t sparse_nearest(Vm *vm, SparseElements *sparse, int64_t index, int64_t end,
+                       Direction direction);
 void sparse_list(const SparseElements *sparse, IndexList *indices);

@@ -16,6 +16,9 @@ SAMPLE_PLUGIN = DYNO.parent / "tests/sample-plugin.so"
 COLLECTORS = list_plugins([str(DYNO)], "--gc")
 TIER_SETS = list_tier_sets([str(DYNO)])
 
+# A sanitizer reserves terabytes of addresses, and keeps freed memory aside.
+IS_SANITIZED = bool(re.search(rb"__[at]san_init", DYNO.read_bytes()))
+
 # Where `make test-programs` has installed a copy.
 PREFIX = next((DYNO.parent / "tests/installed").rglob("bin/dyno"), DYNO).parents[1]
 INSTALLED_DYNO, INSTALLED_LAB = PREFIX / "bin/dyno", PREFIX / "bin/dyno-lab"

@@ -1,15 +1,11 @@
 """Past a limit comes an error, never a crash or a hang; and a run can always be stopped."""
 import json
-import re
 import signal
 import subprocess
 import unittest
 
-from cli import COLLECTORS, DYNO, TIER_SETS, CommandTest
+from cli import COLLECTORS, DYNO, IS_SANITIZED, TIER_SETS, CommandTest
 from runner import ROOT, Outcome
-
-# A sanitizer reserves terabytes of addresses, and keeps freed memory aside.
-IS_SANITIZED = bool(re.search(rb"__[at]san_init", DYNO.read_bytes()))
 
 
 class Interrupts(CommandTest):
