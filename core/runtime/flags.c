@@ -57,6 +57,8 @@ const Option flag_table[] = {
      "Adds a write barrier that the collector does not need, to measure its cost",
      .choices = barrier_names},
     {"verify-heap", FIELD(verify_heap, BOOL), NULL, "Checks the heap around each collection"},
+    {"assert-types", FIELD(assert_types, BOOL), NULL,
+     "Makes compiled code check all that its compiler inferred"},
     {"expose-gc", FIELD(expose_gc, BOOL), NULL, "Defines gc()"},
     {"expose-test262", FIELD(expose_test262, BOOL), NULL, "Defines $262"},
     {"allow-natives-syntax", FIELD(allow_natives_syntax, BOOL), NULL,

@@ -32,6 +32,7 @@ typedef struct Flags {
     int64_t random_seed;
     int extra_barrier; // A BarrierKind.
     bool verify_heap;
+    bool assert_types;
     bool predictable;
     bool lazy;
     bool jitless;

@@ -525,6 +525,8 @@ static void compile_instruction(Compiler *c) {
         set_accumulator(c, constant_fact(VALUE_UNDEFINED));
     begin_instruction(c, takes_condition(c->instruction.opcode));
     c->accumulator_at_start = is_accumulator_dead ? unknown_fact(0) : c->known.accumulator;
+    if (c->vm->flags->assert_types && c->known.condition == IF_ALWAYS)
+        assert_facts(c);
     c->miss = (Label){0};
     c->miss_action = usual_miss_action(c);
     if (c->vm->flags->deopt_stress && c->miss_action == MISS_EXITS && current_site(c))

@@ -122,6 +122,11 @@ const void *baseline_exit(Vm *vm, uint32_t exit);
 // In how many compilations a guard of the instruction has made a frame exit.
 unsigned baseline_failures(const Bytecode *bytecode, uint32_t offset);
 
+// assertions.c
+
+// For --assert-types: checks what is known of the instruction's operands and of the accumulator.
+void assert_facts(Compiler *c);
+
 // generic.c
 
 // The instruction's full meaning, with no guards.

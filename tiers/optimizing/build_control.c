@@ -330,7 +330,7 @@ static void build_switch(Builder *b) {
     uint32_t count = operand(b, 1), table = activity->instruction.offset + LENGTH_SwitchOnSmi;
     Node *key = switch_key(b, accumulator(b), (int32_t)((uint32_t)first - 1));
     Node *index = EMIT(Int32Sub, key, int32_constant(b, first));
-    if (index->kind == NODE_Constant) {
+    if (index->kind == NODE_Constant || count == 0) {
         jump_to_offset(b, activity, table + MIN((uint32_t)index->integer, count) * LENGTH_Jump);
         return;
     }
@@ -354,6 +354,7 @@ static void enter_place(Builder *b) {
 static void build_control_or_other(Builder *b) {
     Activity *activity = b->activity;
     enter_place(b);
+    activity->first_node = b->graph->node_count;
     Opcode opcode = activity->instruction.opcode;
     switch (opcode) {
     case OP_Jump:
@@ -432,6 +433,7 @@ static void build_iteration_of(Builder *b, const Loop *loop) {
 static void begin_loop(Builder *b, Loop *loop) {
     Activity *activity = b->activity;
     activity->instruction.offset = loop->header;
+    activity->first_node = b->graph->node_count;
     Node *entry = EMIT(LoopEntry);
     entry->state = capture_state(b, activity, loop->header);
     entry->origin =
@@ -539,6 +541,7 @@ uint32_t find_end_of_method_call(Builder *b) {
 void build_copy_until(Builder *b, uint32_t end, Node *accumulator) {
     Activity *activity = b->activity;
     Instruction instruction = activity->instruction;
+    uint32_t first_node = activity->first_node;
     Node **environment = activity->environment;
     activity->environment = copy_environment(b, activity);
     *slot_of(activity, SLOT_ACCUMULATOR) = accumulator;
@@ -546,6 +549,7 @@ void build_copy_until(Builder *b, uint32_t end, Node *accumulator) {
     jump_to_offset(b, activity, end);
     activity->environment = environment;
     activity->instruction = instruction;
+    activity->first_node = first_node;
 }
 
 // The offset after the last of a few loads from the result of the current call, or zero.

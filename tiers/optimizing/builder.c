@@ -1,6 +1,8 @@
 // The builder's means of making nodes, constants and frame states.
 #include "tiers/optimizing/builder.h"
 
+#include "tiers/optimizing/assertions.h"
+
 static Node **find_cell(const Builder *b, Value cell) {
     for (uint32_t index = (uint32_t)(cell.bits * UINT64_C(0x9e3779b97f4a7c15) >> 32);; index++) {
         Node **entry = &b->cells[index & (b->cell_capacity - 1)];
@@ -120,6 +122,7 @@ static FrameState *make_state(Builder *b, Activity *activity, uint32_t offset, c
     FrameState *state = writer.state;
     state->bytecode = narrow(activity->outline->bytecode);
     state->offset = offset;
+    state->first_node = activity->first_node;
     state->argument_count = activity->argument_count;
     if (activity->caller && !activity->caller_state)
         activity->caller_state = state_during_instruction(b, activity->caller, true);
@@ -225,7 +228,7 @@ void know_shape(Builder *b, Node *object, Shape *shape) {
     hint->shape_epoch = b->epoch;
 }
 
-Shape *known_shape(Builder *b, Node *object) {
+static Shape *find_known_shape(Builder *b, Node *object) {
     Value cell = constant_cell(b, object);
     if (object->type == STRING_TYPE)
         return b->vm->string_shape;
@@ -238,6 +241,13 @@ Shape *known_shape(Builder *b, Node *object) {
     while (block->index > hint->shape_block->index)
         block = block->dominator;
     return block == hint->shape_block ? widen(hint->likely_shapes->shapes[0]) : NULL;
+}
+
+Shape *known_shape(Builder *b, Node *object) {
+    Shape *shape = find_known_shape(b, object);
+    if (shape && b->graph->asserts_types)
+        block_append(b->block, new_shape_assertion(b->graph, object, &(Narrow){narrow(shape)}, 1));
+    return shape;
 }
 
 void check_shapes(Builder *b, Node *object, const ShapeSet *shapes, bool is_guess) {

@@ -47,6 +47,7 @@ typedef struct Activity {
     Node **environment; // A node for each live slot, in the order of liveness bits.
     Join **joins;       // By offset / 2.
     Instruction instruction;
+    uint32_t first_node; // The least id that a node of the instruction can have.
     Join returns;
     Node **arguments; // Of an inlined call, as are the two above and below.
     uint32_t argument_count;

@@ -115,6 +115,8 @@ static void fold_into_allocations(Analysis *analysis, Block *block) {
     FOR_EACH_NODE(node, block) {
         for (uint32_t i = 0; i < node->input_count; i++)
             node->inputs[i] = newest(analysis, node->inputs[i]);
+        if (node_is_assertion(node))
+            node->inputs[0] = newest(analysis, node->inputs[0]);
         if (try_fold(analysis, node)) {
             analysis->has_folded = true;
             continue;

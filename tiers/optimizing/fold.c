@@ -321,13 +321,9 @@ static Node *fold_float64_extreme(Graph *graph, Node *node, Node *left, Node *ri
                                                                 : INSERT(Int32Max, left, right));
 }
 
-static Types either_form(Types types) {
-    return types & NUMBER_TYPES ? types | NUMBER_TYPES : types;
-}
-
 static Node *fold_equality(Graph *graph, Node *node, Node *left, Node *right) {
     Types left_type = node->input_type & ~HOLE_TYPE;
-    if (!(either_form(node->input_type) & right->type))
+    if (!(types_in_either_form(node->input_type) & right->type))
         return graph_boolean(graph, false);
     if (left->representation == right->representation &&
         (left->representation == REP_INT32 || left->representation == REP_BOOLEAN))
@@ -360,11 +356,10 @@ static Node *fold_to_boolean(Graph *graph, Node *node, Node *input) {
     }
 }
 
-// The hole reaches only the tests that look for it.
 static Types tested_type(const Node *node) {
-    bool looks_for_hole = node->types == HOLE_TYPE || node->types == (ALL_TYPES & ~HOLE_TYPE);
-    return looks_for_hole || node->input_type == HOLE_TYPE ? node->input_type
-                                                           : node->input_type & ~HOLE_TYPE;
+    return test_looks_for_hole(node) || node->input_type == HOLE_TYPE
+               ? node->input_type
+               : node->input_type & ~HOLE_TYPE;
 }
 
 int32_t allocation_input_index(const Node *allocation, const Node *access) {

@@ -1,5 +1,6 @@
 // Lays out the blocks, and emits the frame, control flow, moves and exits.
 #include "tiers/optimizing/generator.h"
+#include "tiers/x64/claims.h"
 #include "tiers/x64/source_marks.h"
 
 #define LOOP_ALIGNMENT 16
@@ -230,6 +231,9 @@ static void generate_operation(Generator *g) {
         return generate_poll_in_line(g, g->target->optimizer->poll_at_entry);
     case NODE_CheckType ... NODE_CheckFalse:
         return generate_check(g);
+    case NODE_AssertBoxed:
+    case NODE_AssertRaw:
+        return emit_claim(g->a, g->node->claim, input_operand(g, 0), input_operand(g, 1));
     case NODE_CheckedTaggedToFloat64 ... NODE_TagNumber:
         return generate_conversion(g);
     case NODE_Int32AddWithOverflow ... NODE_Int32CountLeadingZeros:

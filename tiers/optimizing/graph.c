@@ -96,33 +96,6 @@ Value box_bits(Representation representation, uint64_t bits) {
     }
 }
 
-Types types_of_kind(CellKind kind) {
-    switch (kind) {
-    case CELL_SYMBOL:
-        return SYMBOL_TYPE;
-    case CELL_BIGINT:
-        return BIGINT_TYPE;
-    case CELL_FUNCTION:
-        return FUNCTION_TYPE;
-    case CELL_ARRAY:
-        return ARRAY_TYPE;
-    case CELL_PROXY:
-        return PROXY_TYPE;
-    default:
-        if (kind <= CELL_ROPE_UTF16)
-            return STRING_TYPE;
-        return kind >= CELL_OBJECT ? OTHER_OBJECT_TYPE : INTERNAL_TYPE;
-    }
-}
-
-Types types_of_value(Value value) {
-    if (is_cell(value))
-        return is_hole(value) ? HOLE_TYPE : types_of_kind(as_cell(value)->kind);
-    if (is_number(value))
-        return is_int32(value) ? INT32_TYPE : DOUBLE_TYPE;
-    return is_boolean(value) ? BOOLEAN_TYPE : is_null(value) ? NULL_TYPE : UNDEFINED_TYPE;
-}
-
 // A shape is pinned and its kind never changes, so any thread may read that.
 Types types_of_shapes(const ShapeSet *shapes) {
     Types types = 0;

@@ -65,6 +65,7 @@ struct Node {
         Types types;
         const ShapeSet *shapes;
         const void *function;
+        const struct Claim *claim;
         struct {
             uint32_t index;
             Narrow pinned; // The cell itself, if it is pinned.
@@ -97,6 +98,7 @@ struct FrameState {
     bool is_in_call;         // The instruction before `offset` has yet to return.
     bool takes_result;       // What that returns goes to the accumulator.
     uint32_t id;
+    uint32_t first_node; // The least id that a node of its instruction can have.
     uint32_t count;
     int16_t *slots;
     Node **values;
@@ -123,6 +125,7 @@ typedef struct Graph {
     Block **tree_order; // The blocks, each after its dominator and its forward predecessors.
     VECTOR(FrameState *) states;
     uint32_t node_count;
+    bool asserts_types;
     struct SourceMarks *source_marks; // NULL unless profiling or printing.
     uint32_t current_place;           // Of new nodes.
     Node **constants;                 // A hash table.
@@ -138,6 +141,9 @@ static inline bool node_has(const Node *node, NodeProperty property) {
 static inline bool node_is_constant(const Node *node) {
     return node->kind <= NODE_HeapConstant;
 }
+static inline bool node_is_assertion(const Node *node) {
+    return node->kind == NODE_AssertBoxed || node->kind == NODE_AssertRaw;
+}
 static inline bool node_is_int32_constant(const Node *node) {
     return node->kind == NODE_Constant && node->representation == REP_INT32;
 }
@@ -152,6 +158,11 @@ static inline bool node_has_absorbed_test(const Node *node) {
 static inline char node_input_letter(const Node *node, uint32_t index) {
     const NodeInfo *info = node_info(node_has_absorbed_test(node) ? node->test : node);
     return info->inputs[MIN(index, info->input_letters - 1u)];
+}
+
+// The hole reaches only the tests of type that look for it.
+static inline bool test_looks_for_hole(const Node *test) {
+    return test->types == HOLE_TYPE || test->types == (ALL_TYPES & ~HOLE_TYPE);
 }
 
 static inline Node *node_resolve(Node *node) {
@@ -223,8 +234,6 @@ static inline Node *graph_boolean(Graph *graph, bool truth) {
 // The value that a register or a constant of this representation stands for.
 Value box_bits(Representation representation, uint64_t bits);
 
-Types types_of_kind(CellKind kind);
-Types types_of_value(Value value);
 Types types_of_shapes(const ShapeSet *shapes);
 ShapeSet *shape_set_new(Graph *graph, const Narrow *shapes, uint32_t count);
 bool shape_set_has(const ShapeSet *set, Narrow shape);
@@ -258,5 +267,8 @@ void block_print(FILE *out, const Block *block);
 void graph_print(FILE *out, const Graph *graph);
 // Writes one line, with no newline.
 void node_print(FILE *out, const Node *node);
-// Aborts if the graph breaks an invariant. `stage` is for the message.
-void graph_verify(Graph *graph, const char *stage, bool is_lowered);
+
+typedef enum GraphStage { GRAPH_AS_BUILT, GRAPH_OPTIMIZING, GRAPH_LOWERED } GraphStage;
+
+// Aborts if the graph breaks an invariant. `last_pass` is for the message.
+void graph_verify(Graph *graph, const char *last_pass, GraphStage stage);

@@ -1,5 +1,6 @@
 // Readies a graph for register allocation: branches and checks absorb their tests, and every value
 // that is used as a tagged one is boxed.
+#include "tiers/optimizing/assertions.h"
 #include "tiers/optimizing/passes.h"
 
 // A function that calls nothing and is this small fits in the room past the stack's limit, and soon
@@ -10,10 +11,11 @@ static void absorb_test(Graph *graph, Node *node) {
     Node *test = node->inputs[0];
     if (!node_has(test, TESTS))
         return;
-    // One that speculates also reads memory, so nothing may come between.
+    // Nothing may come between if the test reads memory, as one that speculates does.
+    if ((test->state || test->kind == NODE_HasShape) &&
+        (test != node->previous || node->kind != NODE_Branch))
+        return;
     if (test->state) {
-        if (test != node->previous || node->kind != NODE_Branch)
-            return;
         node->state = test->state;
         node->origin = test->origin;
     }
@@ -76,6 +78,8 @@ static void remove_entry_poll_of_leaf(Graph *graph) {
 }
 
 bool lower_graph(Graph *graph) {
+    if (graph->asserts_types)
+        activate_assertions(graph);
     FOR_EACH_IN(block, graph->blocks) {
         lower_block(graph, block);
     }

@@ -5,7 +5,7 @@
 //
 //   t  tagged: any value, which lowering boxes if need be
 //   i  int32      w  int32, of which only the low 32 bits matter if the node `wraps`
-//   f  float64    b  boolean    p  raw word
+//   f  float64    b  boolean    p  raw word    a  any representation, left as it is
 //
 // These are the same as another letter, but some constants need no register:
 //
@@ -14,7 +14,7 @@
 // A small letter needs a register. A capital may also be in memory or a constant.
 #pragma once
 
-#include "core/base/base.h"
+#include "tiers/x64/types.h"
 
 typedef enum Representation : uint8_t {
     REP_NONE,
@@ -64,6 +64,9 @@ typedef enum NodeProperty {
     X(CheckBounds, NONE, "xI", GUARD) \
     X(CheckTrue, NONE, "b", GUARD) \
     X(CheckFalse, NONE, "b", GUARD) \
+    /* claim: see assertions.h */ \
+    X(AssertBoxed, NONE, "TA", REQUIRED | HAS_IDENTITY) \
+    X(AssertRaw, NONE, "A", REQUIRED | HAS_IDENTITY) \
     \
     /* types: what else it accepts, of booleans, null and undefined */ \
     X(CheckedTaggedToFloat64, FLOAT64, "t", GUARD) \
@@ -196,43 +199,6 @@ typedef struct NodeInfo {
 } NodeInfo;
 
 extern const NodeInfo node_infos[NODE_KIND_COUNT];
-
-// What a value may be, as a set. INT32 and DOUBLE are the two forms of a number.
-typedef enum Types : uint16_t {
-    INT32_TYPE = 1,
-    DOUBLE_TYPE = 2,
-    BOOLEAN_TYPE = 4,
-    UNDEFINED_TYPE = 8,
-    NULL_TYPE = 16,
-    HOLE_TYPE = 32,
-    STRING_TYPE = 64,
-    SYMBOL_TYPE = 128,
-    BIGINT_TYPE = 256,
-    INTERNAL_TYPE = 512, // One of the engine's own cells.
-    FUNCTION_TYPE = 1024,
-    ARRAY_TYPE = 2048,
-    PROXY_TYPE = 4096,
-    OTHER_OBJECT_TYPE = 8192,
-
-    NUMBER_TYPES = INT32_TYPE | DOUBLE_TYPE,
-    NULLISH_TYPES = UNDEFINED_TYPE | NULL_TYPE,
-    ODDBALL_TYPES = BOOLEAN_TYPE | NULLISH_TYPES,
-    OBJECT_TYPES = FUNCTION_TYPE | ARRAY_TYPE | PROXY_TYPE | OTHER_OBJECT_TYPE,
-    CELL_TYPES = STRING_TYPE | SYMBOL_TYPE | BIGINT_TYPE | INTERNAL_TYPE | OBJECT_TYPES,
-    IDENTITY_TYPES =
-        ODDBALL_TYPES | SYMBOL_TYPE | OBJECT_TYPES, // Strictly equal only if identical.
-    VALUE_TYPES = IDENTITY_TYPES | NUMBER_TYPES | STRING_TYPE | BIGINT_TYPE,
-    ALL_TYPES = VALUE_TYPES | HOLE_TYPE | INTERNAL_TYPE,
-} Types;
-
-static inline bool types_within(Types types, Types bound) {
-    return !(types & ~bound);
-}
-
-// Whether the type promises the form of a double, as an element of an array of doubles does.
-static inline bool types_are_boxed_double(Types types) {
-    return (types & ~HOLE_TYPE) == DOUBLE_TYPE;
-}
 
 // Memory is divided into classes, one bit each, and two accesses can overlap only if they share a
 // class. Shapes, variables and properties are spread over several classes by a hash.

@@ -93,6 +93,7 @@ static CompileJob *prepare(Vm *vm, const CompileJob *request, Frame *osr_frame) 
                                         function_is_selected(vm, bytecode_info(request->bytecode))},
     };
     job->snapshot.graph.source_marks = job->assembler.source_marks = source_marks_new(vm);
+    job->snapshot.graph.asserts_types = vm->flags->assert_types;
     VECTOR_PUSH(&optimizer->jobs, job);
     if (take_snapshot(vm, optimizer->config, request, osr_frame, &job->snapshot))
         return &job->job;

@@ -3,6 +3,7 @@
 
 #include "core/runtime/flags.h"
 #include "dyno/pass.h"
+#include "tiers/optimizing/assertions.h"
 #include "tiers/optimizing/ir_printing.h"
 
 typedef struct Pass {
@@ -38,20 +39,23 @@ typedef struct Pipeline {
     const OptimizerConfig *config;
     const Flags *flags;
     const char *ir_title;
-    bool is_lowered;
+    GraphStage stage;
+    AssertedTypes asserted_types;
 } Pipeline;
 
-static void finish_pass(const Pipeline *pipeline, const char *name, bool needs_cleaning) {
+static void finish_pass(Pipeline *pipeline, const char *name, bool needs_cleaning) {
     Graph *graph = pipeline->graph;
     if (needs_cleaning)
         graph_clean(graph);
     if (pipeline->ir_title && ir_is_wanted(pipeline->flags, name))
         ir_print(pipeline->flags, graph, pipeline->ir_title, name);
-    if (pipeline->config->verify_graph)
-        graph_verify(graph, name, pipeline->is_lowered);
+    if (pipeline->config->verify_graph || graph->asserts_types)
+        graph_verify(graph, name, pipeline->stage);
+    if (graph->asserts_types && pipeline->stage != GRAPH_LOWERED)
+        assert_new_types(graph, &pipeline->asserted_types);
 }
 
-static void run_extra_passes(const Pipeline *pipeline, PassStage stage) {
+static void run_extra_passes(Pipeline *pipeline, PassStage stage) {
     VECTOR_FOR_EACH (choice, &pipeline->flags->passes) {
         const OptimizerPass *pass = (const OptimizerPass *)choice->plugin;
         if (pass->stage == stage)
@@ -61,16 +65,18 @@ static void run_extra_passes(const Pipeline *pipeline, PassStage stage) {
 
 void optimize_graph(Graph *graph, const OptimizerConfig *config, const Flags *flags,
                     const char *ir_title) {
-    Pipeline pipeline = {graph, config, flags, ir_title};
+    Pipeline pipeline = {graph, config, flags, ir_title, GRAPH_AS_BUILT};
     finish_pass(&pipeline, "building", true);
+    pipeline.stage = GRAPH_OPTIMIZING;
     run_extra_passes(&pipeline, PASS_AFTER_BUILDING);
     for (const Pass *pass = passes; pass < passes + COUNT_OF(passes); pass++) {
         if (pass->switch_offset != ALWAYS && !((const bool *)config)[pass->switch_offset])
             continue;
         bool lowers = pass->run == lower_graph;
-        if (lowers)
+        if (lowers) {
             run_extra_passes(&pipeline, PASS_BEFORE_LOWERING);
-        pipeline.is_lowered |= lowers;
+            pipeline.stage = GRAPH_LOWERED;
+        }
         finish_pass(&pipeline, pass->name, pass->run(graph));
         if (lowers)
             run_extra_passes(&pipeline, PASS_AFTER_LOWERING);

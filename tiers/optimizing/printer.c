@@ -1,5 +1,6 @@
 // Prints a graph, one node a line.
 #include "tiers/optimizing/graph.h"
+#include "tiers/x64/claims.h"
 
 #include <inttypes.h>
 
@@ -25,6 +26,10 @@ static void print_parameter(FILE *out, const Node *node) {
     } else if (node->kind == NODE_CheckShape || node->kind == NODE_HasShape) {
         for (uint32_t i = 0; i < node->shapes->count; i++)
             fprintf(out, "[%#x]", node->shapes->shapes[i]);
+    } else if (node_is_assertion(node)) {
+        fprintf(out, "[n%u ", node->claim->place);
+        claim_print(out, node->claim);
+        fputc(']', out);
     } else if (node->kind == NODE_Parameter) {
         fprintf(out, "[%d]", node->integer);
     } else if (node->bits) {

@@ -1,5 +1,6 @@
 // Range analysis. Each int32 gets an interval where it is defined, which the comparisons and bounds
 // checks that dominate a use narrow further. Checks that cannot fail then go.
+#include "tiers/optimizing/assertions.h"
 #include "tiers/optimizing/passes.h"
 
 #define MAX_FACTS_CONSULTED 8
@@ -206,6 +207,24 @@ static void merge_phi_inputs(Analysis *analysis, const Block *block, Range *merg
     }
 }
 
+static void assert_range(Analysis *analysis, Node *user, Node *value) {
+    Range range = range_of(analysis, value);
+    if (value->representation == REP_INT32 && !node_is_constant(value) &&
+        (range.low > INT32_MIN || range.high < INT32_MAX))
+        node_insert_before(user,
+                           new_range_assertion(analysis->graph, value, range.low, range.high));
+}
+
+// A range matters only where some node takes it in.
+static void assert_ranges_of_inputs(Analysis *analysis, Node *node) {
+    FOR_EACH_INPUT(input, node) {
+        assert_range(analysis, node, input);
+    }
+    if (node->kind == NODE_CheckBounds && is_in_bounds(analysis, node->inputs[0], node->inputs[1]))
+        node_insert_before(node,
+                           new_bounds_assertion(analysis->graph, node->inputs[0], node->inputs[1]));
+}
+
 static void analyze_block(Analysis *analysis, Block *block, Range *merged) {
     analysis->block = block;
     bool holds;
@@ -220,6 +239,8 @@ static void analyze_block(Analysis *analysis, Block *block, Range *merged) {
                          NULL);
     }
     FOR_EACH_NODE(node, block) {
+        if (analysis->graph->asserts_types)
+            assert_ranges_of_inputs(analysis, node);
         if (node->representation == REP_INT32) {
             narrow_range(analysis, node, analyze_int32(analysis, node), NULL);
         } else if (node->kind == NODE_CheckBounds) {

@@ -3,6 +3,7 @@
 // A clock ticks at each write. Each block knows, for each alias class, the time of the latest write
 // on any path to it. So what was learned of memory at some time, in a block that dominates this
 // one, still holds if no class that it depends on has been written since.
+#include "tiers/optimizing/assertions.h"
 #include "tiers/optimizing/passes.h"
 
 #define MAX_SUBSUMING_DISTANCE 24
@@ -304,6 +305,17 @@ static Node *decide(Eliminator *e, Node *node) {
     return earlier && node->representation == REP_NONE ? NULL : earlier ?: node;
 }
 
+// A later pass may unbox the input, so its form is left for activate_assertions.
+static void assert_knowledge_of_input(Eliminator *e, Node *node) {
+    Node *input = node->inputs[0];
+    if (node->input_type != input->type)
+        node_insert_before(
+            node, new_type_assertion(e->graph, input, types_in_either_form(node->input_type)));
+    const ShapeSet *known = known_shapes(e, input);
+    if (known)
+        node_insert_before(node, new_shape_assertion(e->graph, input, known->shapes, known->count));
+}
+
 static void visit_node(Eliminator *e, Node *node) {
     node_resolve_inputs(node);
     FOR_EACH_INPUT(input, node) {
@@ -315,6 +327,8 @@ static void visit_node(Eliminator *e, Node *node) {
     }
     if (node->input_count)
         node->input_type = known_type(e, node->inputs[0]);
+    if (node->input_count && e->graph->asserts_types)
+        assert_knowledge_of_input(e, node);
     Node *before = node->previous;
     Node *result = node_fold(e->graph, node);
     if (result == node)

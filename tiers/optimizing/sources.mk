@@ -1,4 +1,5 @@
 libdyno_a_SOURCES += tiers/optimizing/allocation.h
+libdyno_a_SOURCES += tiers/optimizing/assertions.c tiers/optimizing/assertions.h
 libdyno_a_SOURCES += tiers/optimizing/build_builtins.c
 libdyno_a_SOURCES += tiers/optimizing/build_calls.c
 libdyno_a_SOURCES += tiers/optimizing/build_control.c

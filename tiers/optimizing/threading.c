@@ -38,23 +38,30 @@ static uint32_t *count_uses(Graph *graph) {
     return uses;
 }
 
+static Node *skip_assertions(Node *node) {
+    while (node_is_assertion(node))
+        node = node->next;
+    return node;
+}
+
 // The block must hold one phi, at most a test of it, and a branch on that.
 static bool can_thread(const Block *block, const uint32_t *uses) {
     if (block->phis.count != 1 || block->back_edge || block->last->kind != NODE_Branch)
         return false;
-    const Node *phi = block->phis.items[0], *test = block->first;
+    const Node *phi = block->phis.items[0], *test = skip_assertions(block->first);
     if (uses[phi->id] != 1 || !test->input_count || test->inputs[0] != phi)
         return false;
     return test == block->last ||
-           (test->next == block->last && node_has(test, TESTS) && !test->state &&
+           (skip_assertions(test->next) == block->last && node_has(test, TESTS) && !test->state &&
             block->last->inputs[0] == test && uses[test->id] == 1);
 }
 
 static Node *condition_for_input(Graph *graph, const Block *block, Block *predecessor,
                                  Node *input) {
-    if (block->first == block->last)
+    const Node *original = skip_assertions(block->first);
+    if (original == block->last)
         return input;
-    Node *test = node_insert_before(predecessor->last, node_clone(graph, block->first));
+    Node *test = node_insert_before(predecessor->last, node_clone(graph, original));
     test->inputs[0] = input;
     test->input_type = ALL_TYPES;
     return node_fold(graph, test);

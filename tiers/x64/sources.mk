@@ -1,4 +1,5 @@
 libdyno_a_SOURCES += tiers/x64/assembler.c tiers/x64/assembler.h tiers/x64/assembler_internal.h
+libdyno_a_SOURCES += tiers/x64/claims.c tiers/x64/claims.h tiers/x64/types.h
 libdyno_a_SOURCES += tiers/x64/code_memory.c tiers/x64/code_memory.h
 libdyno_a_SOURCES += tiers/x64/disassembler.c tiers/x64/disassembler.h
 libdyno_a_SOURCES += tiers/x64/encoder.c tiers/x64/instructions.h

@@ -1,0 +1,71 @@
+// --assert-types in the baseline compiler. A fact matters only when an instruction reads its slot,
+// so that is when it is checked.
+#include "tiers/baseline/compiler.h"
+#include "tiers/x64/claims.h"
+
+static Types types_of_set(TypeSet set) {
+    static const Types members[] = {INT32_TYPE,
+                                    DOUBLE_TYPE,
+                                    BOOLEAN_TYPE,
+                                    NULLISH_TYPES,
+                                    STRING_TYPE,
+                                    OBJECT_TYPES,
+                                    SYMBOL_TYPE | BIGINT_TYPE | INTERNAL_TYPE,
+                                    HOLE_TYPE};
+    Types types = 0;
+    for (unsigned left = set; left; left &= left - 1)
+        types |= members[__builtin_ctz(left)];
+    return types;
+}
+
+static void claim(Compiler *c, Claim claim, X64Operand subject, X64Operand other) {
+    claim.place = c->instruction.offset;
+    emit_claim(&c->assembler, &claim, subject, other);
+}
+
+static void assert_constant(Compiler *c, X64Operand value, Value constant) {
+    claim(c, (Claim){CLAIM_IDENTICAL}, value,
+          is_reference(constant) ? add_reference(c, constant)
+                                 : asm_constant(&c->assembler, constant.bits));
+}
+
+// `value` is the fact's slot or, if it has none, the register that holds it boxed.
+static void assert_fact_about(Compiler *c, const Fact *fact, X64Operand value) {
+    if (fact->types != MAY_BE_ANYTHING)
+        claim(c, (Claim){CLAIM_TYPES, .types = types_of_set(fact->types)}, value, imm(0));
+    if (fact->is_shape_certain)
+        claim(c, (Claim){CLAIM_SHAPES, .shapes = {fact->shape}}, value, imm(0));
+    if (fact->is_constant)
+        assert_constant(c, value, fact->constant);
+    if (fact->boxed != NO_REGISTER && fact->slot != NO_SLOT)
+        claim(c, (Claim){CLAIM_IDENTICAL}, value, in_register(fact->boxed));
+    if (fact->raw != NO_REGISTER)
+        claim(c, (Claim){CLAIM_TRUNCATES_TO}, value, in_register(fact->raw));
+    if (fact->xmm != NO_REGISTER)
+        claim(c, (Claim){CLAIM_UNBOXES_TO}, value, in_register(fact->xmm));
+}
+
+static void assert_slot(Compiler *c, int32_t slot) {
+    Fact fact = peek_slot(c, slot);
+    assert_fact_about(c, &fact, at_slot(slot));
+}
+
+static void assert_accumulator(Compiler *c) {
+    const Fact *fact = &c->known.accumulator;
+    if (fact->slot != NO_SLOT)
+        assert_slot(c, fact->slot);
+    else
+        assert_fact_about(c, fact, in_register(peek_boxed(c, fact, RCX)));
+}
+
+void assert_facts(Compiler *c) {
+    const OpcodeInfo *info = &opcode_infos[c->instruction.opcode];
+    if (info->effects & ACC_IN)
+        assert_accumulator(c);
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        if (info->operands[i] == OPERAND_REG || info->operands[i] == OPERAND_INOUT)
+            assert_slot(c, operand(c, i));
+        for (int32_t j = 0; info->operands[i] == OPERAND_LIST && j < operand(c, i); j++)
+            assert_slot(c, c->instruction.list[j]);
+    }
+}

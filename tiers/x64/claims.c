@@ -1,0 +1,134 @@
+#include "tiers/x64/claims.h"
+
+#include "core/inspect/describe.h"
+#include "core/object/layout.h"
+#include "core/runtime/tiering.h"
+
+#include <inttypes.h>
+
+static bool is_well_formed(Value value) {
+    if (is_int32(value))
+        return is_identical(value, int32_value(as_int32(value)));
+    if (is_cell(value))
+        return value.bits % sizeof(Value) == 0;
+    return is_number(value) || is_boolean(value) || is_nullish(value);
+}
+
+static bool has_claimed_shape(const Claim *claim, const Cell *cell) {
+    for (size_t i = 0; i < COUNT_OF(claim->shapes); i++) {
+        if (claim->shapes[i] && claim->shapes[i] == cell->shape)
+            return true;
+    }
+    return false;
+}
+
+static bool holds_of_value(const Claim *claim, Value value, uint64_t other) {
+    switch (claim->kind) {
+    case CLAIM_TYPES:
+        return types_of_value(value) & claim->types;
+    case CLAIM_SHAPES:
+        return is_reference(value) && has_claimed_shape(claim, as_cell(value));
+    case CLAIM_HAS_SLOT:
+        return is_reference(value) &&
+               claim->offset + (uint32_t)other * sizeof(Value) < cell_size(as_cell(value));
+    case CLAIM_IDENTICAL:
+        return value.bits == other;
+    case CLAIM_TRUNCATES_TO:
+        return !is_cell(value) &&
+               other == (uint32_t)(is_number(value) ? number_to_int32(value) : is_true(value));
+    default:
+        return is_number(value) && double_value(as_number(value)).bits + NUMBER_TAG == other;
+    }
+}
+
+static bool holds(const Claim *claim, uint64_t bits, uint64_t other) {
+    switch (claim->kind) {
+    case CLAIM_RANGE:
+        return bits <= UINT32_MAX && (int32_t)bits >= claim->low && (int32_t)bits <= claim->high;
+    case CLAIM_BELOW:
+        return (int32_t)bits >= 0 && (int32_t)bits < (int32_t)other;
+    case CLAIM_BOXABLE:
+        return is_double((Value){bits - NUMBER_TAG});
+    default:
+        return is_well_formed((Value){bits}) && holds_of_value(claim, (Value){bits}, other);
+    }
+}
+
+static void print_types(FILE *out, Types types) {
+    static const char *const names[] = {"int32",    "double", "boolean", "undefined",   "null",
+                                        "hole",     "string", "symbol",  "bigint",      "internal",
+                                        "function", "array",  "proxy",   "other object"};
+    fputs(types ? "is " : "does not exist", out);
+    for (unsigned left = types & ALL_TYPES; left; left &= left - 1)
+        fprintf(out, "%s%s", names[__builtin_ctz(left)], left & (left - 1) ? " or " : "");
+}
+
+void claim_print(FILE *out, const Claim *claim) {
+    static const char *const phrases[] = {[CLAIM_IDENTICAL] = "is identical to the other",
+                                          [CLAIM_TRUNCATES_TO] = "truncates to the other",
+                                          [CLAIM_UNBOXES_TO] = "unboxes to the other",
+                                          [CLAIM_BELOW] = "is an index below the other",
+                                          [CLAIM_BOXABLE] = "is a double that can be boxed"};
+    switch (claim->kind) {
+    case CLAIM_TYPES:
+        return print_types(out, claim->types);
+    case CLAIM_SHAPES:
+        fputs("has a shape among", out);
+        for (size_t i = 0; i < COUNT_OF(claim->shapes) && claim->shapes[i]; i++)
+            fprintf(out, " %#x", claim->shapes[i]);
+        return;
+    case CLAIM_HAS_SLOT:
+        fprintf(out, "is a cell that reaches past byte %d plus the other's slots", claim->offset);
+        return;
+    case CLAIM_RANGE:
+        fprintf(out, "is an int32 from %" PRId64 " to %" PRId64, claim->low, claim->high);
+        return;
+    default:
+        fputs(phrases[claim->kind], out);
+    }
+}
+
+static COLD _Noreturn void report_false_claim(Vm *vm, const Claim *claim, uint64_t bits,
+                                              uint64_t other) {
+    bool is_optimized = tiering_level_of(frame_code(vm->top_frame)) == TIER_OPTIMIZING;
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    fputs(is_optimized ? "optimized code of " : "baseline code of ", out);
+    describe_function(vm, out, function_info(vm->top_frame->arguments.callee));
+    fprintf(out, is_optimized ? " counts on this: n%u " : " counts on this: an operand at @%u ",
+            claim->place);
+    claim_print(out, claim);
+    fprintf(out, ". Its bits are %#" PRIx64 ", and the other's %#" PRIx64, bits, other);
+    if (claim->kind < CLAIM_RANGE && is_well_formed((Value){bits})) {
+        fputs(". It ", out);
+        print_types(out, types_of_value((Value){bits}));
+        fputs(": ", out);
+        describe_value(vm, out, (Value){bits});
+    }
+    fclose(out);
+    fatal("--assert-types: %s", text);
+}
+
+static void check_claim(Vm *vm, const Claim *claim, uint64_t bits, uint64_t other) {
+    if (!holds(claim, bits, other))
+        report_false_claim(vm, claim, bits, other);
+}
+
+static void push_bits(Assembler *a, X64Operand operand) {
+    if (operand.kind == X64_REGISTER && register_is_xmm(operand.base)) {
+        ASM64(a, MOVD, SCRATCH, operand);
+        operand = in_register(SCRATCH);
+    }
+    ASM(a, PUSH, operand);
+}
+
+void emit_claim(Assembler *a, const Claim *claim, X64Operand subject, X64Operand other) {
+    push_bits(a, other);
+    push_bits(a, subject);
+    ASM64(a, LEA, SCRATCH, at_label(asm_data(a, claim, sizeof *claim)));
+    // Arguments are pushed from the last, so this is `other` and then `subject`.
+    X64Operand below_top = at(RSP, sizeof(Value));
+    CALL_C_PRESERVING(a, check_claim, in_register(SCRATCH), below_top, below_top);
+    ASM64(a, ADD, RSP, imm(2 * sizeof(Value)));
+}
