@@ -70,10 +70,13 @@ static NATIVE(error_is_error) {
 static NATIVE(error_capture_stack_trace) {
     Object *object = TRY(require_object(vm, arguments, argument(arguments, 0)));
     PropertyInfo existing = object_find(vm, object, key_name(vm->names.stack));
-    if (object->cell.kind == CELL_PROXY || object->cell.kind == CELL_MODULE_NAMESPACE ||
-        (existing.exists ? !(existing.flags & PROPERTY_CONFIGURABLE)
-                         : shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE))
-        return throw_type_error(vm, "Cannot define property stack on %V", cell_value(object));
+    if (object->cell.kind == CELL_PROXY)
+        return throw_type_error(vm, "Cannot capture a stack trace on a proxy");
+    if (existing.exists ? !(existing.flags & PROPERTY_CONFIGURABLE)
+                        : shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE) {
+        refuse(vm, existing.exists ? REFUSED_REDEFINITION : REFUSED_NOT_EXTENSIBLE);
+        return throw_refused_property(vm, cell_value(object), vm->names.stack);
+    }
     Value boundary = argument(arguments, 1);
     error_capture_stack(
         vm, object,

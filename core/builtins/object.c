@@ -121,8 +121,7 @@ static NATIVE(object_define_property) {
 MAY_COLLECT static Value set_integrity(Vm *vm, Arguments *arguments, IntegrityLevel level) {
     Value value = argument(arguments, 0);
     if (is_object(value) && !TRY(object_set_integrity(vm, as_object(value), level)))
-        return throw_type_error(vm, "Cannot %s %V", level == INTEGRITY_FROZEN ? "freeze" : "seal",
-                                arguments->values[0]);
+        return throw_refused_change(vm, arguments->values[0]);
     return argument(arguments, 0);
 }
 
@@ -170,7 +169,7 @@ static NATIVE(builtin_is_extensible) {
 static NATIVE(builtin_prevent_extensions) {
     Value value = argument(arguments, 0);
     if (is_object(value) && !TRY(object_prevent_extensions(vm, as_object(value))))
-        return throw_type_error(vm, "Cannot prevent extensions of %V", arguments->values[0]);
+        return throw_refused_change(vm, arguments->values[0]);
     return argument(arguments, 0);
 }
 
@@ -283,13 +282,7 @@ Value set_prototype_or_throw(Vm *vm, Object *object, Object *prototype) {
     ROOT(vm, object);
     if (TRY(object_set_prototype(vm, object, prototype)))
         return cell_value(object);
-    if (object->cell.kind == CELL_PROXY)
-        return throw_type_error(vm, "'setPrototypeOf' on proxy: trap returned falsish");
-    if (shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE)
-        return throw_type_error(vm, "%V is not extensible", cell_value(object));
-    if (shape_of(object)->flags & SHAPE_IMMUTABLE_PROTOTYPE)
-        return throw_type_error(vm, "The prototype of %V is immutable", cell_value(object));
-    return throw_type_error(vm, "Cyclic __proto__ value");
+    return throw_refused_change(vm, cell_value(object));
 }
 
 static NATIVE(object_set_prototype_of) {

@@ -73,7 +73,7 @@ MAY_COLLECT static Maybe proxy_set_prototype(Vm *vm, Object *proxy, Object *obje
     if (is_undefined(trap.function))
         return object_set_prototype(vm, trap.target, object_or_null(prototype));
     if (!to_boolean(TRY_MAYBE(CALL_TRAP(prototype))))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_BY_PROTOTYPE_TRAP);
     return check_prototype(vm, &trap, prototype);
 }
 
@@ -92,7 +92,7 @@ MAY_COLLECT static Maybe proxy_prevent_extensions(Vm *vm, Object *proxy) {
     if (is_undefined(trap.function))
         return object_prevent_extensions(vm, trap.target);
     if (!to_boolean(TRY_MAYBE(CALL_TRAP())))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_BY_PREVENT_TRAP);
     if (TRY_MAYBE(object_is_extensible(vm, trap.target)))
         return violation(vm, &trap, "trap returned truish but the target is extensible");
     return MAYBE_TRUE;
@@ -174,7 +174,7 @@ MAY_COLLECT static Maybe proxy_define_own(Vm *vm, Object *proxy, Key key, Descri
         return object_define_own(vm, trap.target, key, descriptor);
     if (!to_boolean(
             TRY_MAYBE(CALL_TRAP(key_to_value(vm, key), descriptor_to_value(vm, &descriptor)))))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_BY_DEFINE_TRAP);
     Descriptor actual = {0};
     ROOT_DESCRIPTOR(vm, actual);
     TRY_MAYBE(read_actual(vm, &trap, &actual));
@@ -197,7 +197,7 @@ MAY_COLLECT static Maybe proxy_delete(Vm *vm, Object *proxy, Key key) {
     if (is_undefined(trap.function))
         return object_delete(vm, trap.target, key);
     if (!to_boolean(TRY_MAYBE(CALL_TRAP(key_to_value(vm, key)))))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_BY_DELETE_TRAP);
     return check_absence(vm, &trap);
 }
 
@@ -244,7 +244,7 @@ MAY_COLLECT static Maybe proxy_set(Vm *vm, Object *proxy, Key key, Value value, 
     if (is_undefined(trap.function))
         return object_set_for(vm, trap.target, key, value, receiver);
     if (!to_boolean(TRY_MAYBE(CALL_TRAP(key_to_value(vm, key), value, receiver))))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_BY_SET_TRAP);
     return check_value(vm, &trap, &value, false);
 }
 

@@ -27,14 +27,16 @@ static Maybe wrapper_get_own(Vm *vm, Object *object, Key key, Descriptor *result
 static Maybe wrapper_define_own(Vm *vm, Object *object, Key key, Descriptor descriptor) {
     Descriptor current;
     if (find_string_property(vm, object, key, &current))
-        return maybe_of(descriptor_is_compatible(vm, false, &descriptor, &current));
+        return maybe_of(descriptor_is_compatible(vm, false, &descriptor, &current) ||
+                        refuse(vm, REFUSED_REDEFINITION));
     return maybe_of(ordinary_define_own(vm, object, key, descriptor));
 }
 
 static Maybe wrapper_delete(Vm *vm, Object *object, Key key) {
     Descriptor current;
-    return maybe_of(!find_string_property(vm, object, key, &current) &&
-                    ordinary_delete(vm, object, key));
+    return maybe_of(find_string_property(vm, object, key, &current)
+                        ? refuse(vm, REFUSED_DELETION)
+                        : ordinary_delete(vm, object, key));
 }
 
 // `length` counts as the first named property.

@@ -231,7 +231,7 @@ static Maybe prevent_extensions(Vm *vm, Object *object) {
     bool can_shrink =
         array->buffer->is_resizable && array->buffer->object.cell.kind == CELL_ARRAY_BUFFER;
     if (array->tracks_length || can_shrink)
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_VARIABLE_LENGTH);
     ordinary_prevent_extensions(vm, object);
     return MAYBE_TRUE;
 }
@@ -255,8 +255,10 @@ MAY_COLLECT static Maybe define_own(Vm *vm, Object *object, Key key, Descriptor 
     if (!key_is_numeric(vm, key))
         return maybe_of(ordinary_define_own(vm, object, key, descriptor));
     bool denies_attribute = descriptor.fields & ~descriptor.attributes & PROPERTY_DEFAULT;
-    if (!has_element(object, key) || denies_attribute || descriptor_is_accessor(&descriptor))
-        return MAYBE_FALSE;
+    if (!has_element(object, key))
+        return refuse(vm, REFUSED_TYPED_INDEX);
+    if (denies_attribute || descriptor_is_accessor(&descriptor))
+        return refuse(vm, REFUSED_REDEFINITION);
     return descriptor.fields & HAS_VALUE ? set_element(vm, object, key, descriptor.value)
                                          : MAYBE_TRUE;
 }
@@ -283,8 +285,9 @@ MAY_COLLECT static Maybe set(Vm *vm, Object *object, Key key, Value value, Value
 }
 
 static Maybe delete_own(Vm *vm, Object *object, Key key) {
-    return maybe_of(key_is_numeric(vm, key) ? !has_element(object, key)
-                                            : ordinary_delete(vm, object, key));
+    return maybe_of(key_is_numeric(vm, key)
+                        ? !has_element(object, key) || refuse(vm, REFUSED_DELETION)
+                        : ordinary_delete(vm, object, key));
 }
 
 MAY_COLLECT static ValueArray *own_keys(Vm *vm, Object *object) {

@@ -242,7 +242,7 @@ MAY_COLLECT static ALWAYS_INLINE Value store_generally(Vm *vm, Access access, Va
         return VALUE_UNDEFINED;
     }
     if (key_is_private(key) && object_find(vm, as_object(receiver), key_name(key)).exists)
-        return throw_type_error(vm, "Cannot initialize %K twice on the same object", key);
+        return throw_repeated_private(vm, key);
     TRY(object_create_data_property_or_throw(vm, as_object(receiver), key, value));
     return VALUE_UNDEFINED;
 }

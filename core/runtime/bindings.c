@@ -52,7 +52,11 @@ static bool check_declarations(Vm *vm, Realm *realm, const ValueArray *list) {
         Value kind = list->values[i + 1];
         if (!is_declaration(kind, GLOBAL_BLOCK_FUNCTION) &&
             !fits_global_object(vm, realm->global_object, name, kind))
-            return !FAILED(throw_type_error(vm, "Cannot declare global '%K'", name));
+            return !FAILED(
+                throw_type_error(vm, "Cannot declare global '%K': %s", name,
+                                 object_find(vm, realm->global_object, key_name(name)).exists
+                                     ? "it cannot be redefined"
+                                     : "the global object is not extensible"));
     }
     return true;
 }

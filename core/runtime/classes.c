@@ -75,7 +75,7 @@ Value runtime_get_prototype(Vm *vm, Value object) {
 
 Value runtime_get_super_property(Vm *vm, Value base, Value name, Value receiver) {
     if (is_null(base))
-        return throw_type_error(vm, "Cannot read properties of null (reading '%V')", name);
+        return throw_type_error(vm, "Cannot read properties of null (reading '%U')", name);
     ROOT(vm, base);
     ROOT(vm, receiver);
     Key key;
@@ -86,7 +86,7 @@ Value runtime_get_super_property(Vm *vm, Value base, Value name, Value receiver)
 Value runtime_set_super_property(Vm *vm, Value base, Value name, Value receiver, Value value,
                                  Value is_strict) {
     if (is_null(base))
-        return throw_type_error(vm, "Cannot set properties of null (setting '%V')", name);
+        return throw_type_error(vm, "Cannot set properties of null (setting '%U')", name);
     ROOT(vm, base);
     ROOT(vm, receiver);
     ROOT(vm, value);
@@ -94,7 +94,7 @@ Value runtime_set_super_property(Vm *vm, Value base, Value name, Value receiver,
     ROOT(vm, key);
     TRY(to_key(vm, name, &key));
     if (!TRY(object_set_for(vm, as_object(base), key, value, receiver)) && is_true(is_strict))
-        return throw_type_error(vm, "Cannot assign to property '%K' of %V", key, receiver);
+        return throw_refused_assignment(vm, receiver, key);
     return VALUE_UNDEFINED;
 }
 

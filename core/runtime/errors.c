@@ -100,11 +100,11 @@ String *value_describe(Vm *vm, Value value) {
     return finish_description(vm, &builder);
 }
 
-static void append_key(Vm *vm, StringBuilder *builder, Key key) {
-    if (key_is_symbol(key))
-        append_symbol(vm, builder, (Symbol *)key_name(key));
+static void append_unquoted(Vm *vm, StringBuilder *builder, Value value) {
+    if (!is_hole(value) && is_string(value))
+        append_shortened(vm, builder, "", as_string(value), "");
     else
-        append_shortened(vm, builder, "", as_string(key_to_value(vm, key)), "");
+        append_value(vm, builder, value);
 }
 
 static void append_utf8(Vm *vm, StringBuilder *builder, const char *bytes, size_t size) {
@@ -126,7 +126,9 @@ static void append_directive(Vm *vm, StringBuilder *builder, char directive, va_
     case 'S':
         return string_builder_append(vm, builder, va_arg(*values, String *));
     case 'K':
-        return append_key(vm, builder, va_arg(*values, Key));
+        return append_unquoted(vm, builder, key_to_value(vm, va_arg(*values, Key)));
+    case 'U':
+        return append_unquoted(vm, builder, va_arg(*values, Value));
     case 'V':
         return append_value(vm, builder, va_arg(*values, Value));
     default:

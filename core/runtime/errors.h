@@ -1,7 +1,8 @@
 // Throwing. Each function stores the error in vm->exception and returns VALUE_EXCEPTION. Only those
 // marked MAY_COLLECT run JavaScript.
 //
-// Formats take %s (UTF-8), %d (int), %u, %c, %S (String *), %K (Key) and %V (value_describe).
+// Formats take %s (UTF-8), %d (int), %u, %c, %S (String *), %K (Key), %V (value_describe) and
+// %U (the same, with a string unquoted).
 #pragma once
 
 #include "core/object/object.h"

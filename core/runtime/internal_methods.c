@@ -37,11 +37,13 @@ Maybe object_set_prototype(Vm *vm, Object *object, Object *prototype) {
         return CALL_OVERRIDE(object, set_prototype, MAYBE_EXCEPTION, prototype);
     if (object_prototype(object) == prototype)
         return MAYBE_TRUE;
-    if (shape_of(object)->flags & (SHAPE_NOT_EXTENSIBLE | SHAPE_IMMUTABLE_PROTOTYPE))
-        return MAYBE_FALSE;
+    if (shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE)
+        return refuse(vm, REFUSED_FIXED_PROTOTYPE);
+    if (shape_of(object)->flags & SHAPE_IMMUTABLE_PROTOTYPE)
+        return refuse(vm, REFUSED_IMMUTABLE_PROTOTYPE);
     for (Object *ancestor = prototype; ancestor; ancestor = object_prototype(ancestor)) {
         if (ancestor == object)
-            return MAYBE_FALSE;
+            return refuse(vm, REFUSED_CYCLE);
         if (!(shape_of(object)->flags & SHAPE_PROTOTYPE) || ancestor->cell.kind == CELL_PROXY)
             break; // The object cannot be further up.
     }
@@ -135,16 +137,28 @@ static bool is_private_name(Key key) {
     return key_is_symbol(key) && ((Symbol *)key_name(key))->symbol_kind == SYMBOL_PRIVATE_NAME;
 }
 
-// The brand that stands for a class's private methods is named after the class, or else has
-// a hidden variable's name.
+// The name of the class, if the key is the brand that stands for its private methods; else NULL. A
+// brand is named after its class, or has a hidden variable's name.
+static String *branded_class(Vm *vm, Key key) {
+    String *name = as_string(((Symbol *)key_name(key))->description);
+    uint16_t first = name->length ? text_at(string_text(vm, name), 0) : '.';
+    return first == '#' ? NULL : first == '.' ? atom_from_ascii(vm, "anonymous") : name;
+}
+
 static Value throw_absent_private(Vm *vm, Key key) {
-    Text name = string_text(vm, as_string(((Symbol *)key_name(key))->description));
-    if (name.length == 0 || text_at(name, 0) == '.')
-        return throw_type_error(vm, "Receiver must be an instance of class anonymous");
-    if (text_at(name, 0) != '#')
-        return throw_type_error(vm, "Receiver must be an instance of class %K", key);
+    String *class = branded_class(vm, key);
+    if (class)
+        return throw_type_error(vm, "Receiver must be an instance of class %S", class);
     return throw_type_error(
         vm, "Cannot read private member %K from an object whose class did not declare it", key);
+}
+
+Value throw_repeated_private(Vm *vm, Key key) {
+    String *class = branded_class(vm, key);
+    if (class)
+        return throw_type_error(
+            vm, "Cannot initialize private methods of class %S twice on the same object", class);
+    return throw_type_error(vm, "Cannot initialize %K twice on the same object", key);
 }
 
 MAY_COLLECT static Value call_getter(Vm *vm, Value getter, Value receiver) {
@@ -181,7 +195,7 @@ Value ordinary_get(Vm *vm, Object *object, Key key, Value receiver) {
 
 MAY_COLLECT static Maybe call_setter(Vm *vm, Value setter, Value value, Value receiver) {
     if (is_undefined(setter))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_NO_SETTER);
     TRY_MAYBE(CALL(vm, setter, receiver, value));
     return MAYBE_TRUE;
 }
@@ -189,7 +203,7 @@ MAY_COLLECT static Maybe call_setter(Vm *vm, Value setter, Value value, Value re
 // The last step of [[Set]], once the chain has shown a writable data property or none.
 MAY_COLLECT static Maybe set_on_receiver(Vm *vm, Key key, Value value, Value receiver) {
     if (!is_object(receiver))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_PRIMITIVE);
     Object *object = as_object(receiver);
     if (object->cell.kind == CELL_OBJECT && !key_is_index(key) && !shape_of(object)->flags &&
         !shape_find(vm, shape_of(object), key_name(key)).exists) {
@@ -203,7 +217,7 @@ MAY_COLLECT static Maybe set_on_receiver(Vm *vm, Key key, Value value, Value rec
     if (!TRY_MAYBE(object_get_own(vm, as_object(receiver), key, &own)))
         return object_create_data_property(vm, as_object(receiver), key, value);
     if (!(own.attributes & PROPERTY_WRITABLE))
-        return MAYBE_FALSE;
+        return refuse(vm, descriptor_is_accessor(&own) ? REFUSED_REDEFINITION : REFUSED_READ_ONLY);
     return object_define_own(vm, as_object(receiver), key,
                              (Descriptor){.value = value, .fields = HAS_VALUE});
 }
@@ -221,7 +235,7 @@ Maybe object_set_for(Vm *vm, Object *object, Key key, Value value, Value receive
             return call_setter(vm, ((AccessorPair *)as_pointer(property.value))->setter, value,
                                receiver);
         if (!(property.flags & PROPERTY_WRITABLE))
-            return MAYBE_FALSE;
+            return refuse(vm, REFUSED_READ_ONLY);
         if (object != as_object(receiver) || is_array_length(vm, object, key))
             return set_on_receiver(vm, key, value, receiver);
         object_put_direct(vm, object, key, value, property.flags & PROPERTY_DEFAULT);
@@ -246,5 +260,5 @@ Maybe ordinary_set(Vm *vm, Object *object, Key key, Value value, Value receiver)
     if (descriptor_is_accessor(&own))
         return call_setter(vm, own.setter, value, receiver);
     return own.attributes & PROPERTY_WRITABLE ? set_on_receiver(vm, key, value, receiver)
-                                              : MAYBE_FALSE;
+                                              : refuse(vm, REFUSED_READ_ONLY);
 }

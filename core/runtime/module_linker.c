@@ -200,11 +200,13 @@ static Maybe get_own(Vm *vm, Object *object, Key key, Descriptor *result) {
 static Maybe define_own(Vm *vm, Object *object, Key key, Descriptor wanted) {
     Descriptor current;
     if (!TRY_MAYBE(get_own(vm, object, key, &current)))
-        return MAYBE_FALSE;
+        return refuse(vm, REFUSED_NOT_EXTENSIBLE);
     bool changes_attribute =
         (wanted.attributes ^ current.attributes) & wanted.fields & PROPERTY_DEFAULT;
     bool changes_value = wanted.fields & HAS_VALUE && !same_value(vm, wanted.value, current.value);
-    return maybe_of(!changes_attribute && !changes_value && !descriptor_is_accessor(&wanted));
+    if (changes_attribute || changes_value || descriptor_is_accessor(&wanted))
+        return refuse(vm, REFUSED_REDEFINITION);
+    return MAYBE_TRUE;
 }
 
 static Maybe has(Vm *vm, Object *object, Key key) {
@@ -218,11 +220,11 @@ static Value get(Vm *vm, Object *object, Key key, Value receiver) {
 }
 
 static Maybe set(Vm *vm, Object *object, Key key, Value value, Value receiver) {
-    return MAYBE_FALSE;
+    return refuse(vm, REFUSED_NAMESPACE);
 }
 
 static Maybe delete_own(Vm *vm, Object *object, Key key) {
-    return maybe_of(!TRY_MAYBE(has(vm, object, key)));
+    return maybe_of(!TRY_MAYBE(has(vm, object, key)) || refuse(vm, REFUSED_DELETION));
 }
 
 static int compare_names(const void *a, const void *b, void *vm) {

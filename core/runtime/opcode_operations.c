@@ -45,7 +45,8 @@ Value operation_test_in(Vm *vm, Value key, Value object) {
     if (has_dense_element(object, key))
         return VALUE_TRUE;
     if (!is_object(object))
-        return throw_type_error(vm, "Cannot use 'in' operator to search for %V in %V", key, object);
+        return throw_type_error(vm, "Cannot use 'in' operator to search for '%U' in %U", key,
+                                object);
     ROOT(vm, object);
     Key converted;
     TRY(to_key(vm, key, &converted));

@@ -2,6 +2,7 @@
 #include "core/runtime/operations.h"
 
 #include "core/feedback/inline_cache.h"
+#include "core/object/typed_array.h"
 #include "core/runtime/call.h"
 #include "core/runtime/conversions.h"
 #include "core/runtime/errors.h"
@@ -73,44 +74,17 @@ Maybe object_create_data_property(Vm *vm, Object *object, Key key, Value value) 
     return object_define_own(vm, object, key, data_descriptor(value, PROPERTY_DEFAULT));
 }
 
-// Works out, without running JavaScript, why an assignment was refused.
-static Value throw_failed_set(Vm *vm, Value receiver, Key key) {
-    for (Object *holder = first_holder(vm, receiver, key); holder;
-         holder = object_prototype(holder)) {
-        if (holder->cell.kind == CELL_PROXY)
-            return throw_type_error(vm, "'set' on proxy: trap returned falsish for property '%K'",
-                                    key);
-        StoredProperty property = ordinary_find(vm, holder, key);
-        if (is_hole(property.value))
-            continue;
-        if (property.flags & PROPERTY_ACCESSOR)
-            return throw_type_error(vm, "Cannot set property %K of %V which has only a getter", key,
-                                    receiver);
-        if (!(property.flags & PROPERTY_WRITABLE))
-            return throw_type_error(vm, "Cannot assign to read only property '%K' of object '%V'",
-                                    key, receiver);
-        break;
-    }
-    if (!is_object(receiver))
-        return throw_type_error(vm, "Cannot create property '%K' on %S %V", key,
-                                type_name_string(vm, type_of(receiver)), receiver);
-    if (shape_of(as_object(receiver))->flags & SHAPE_NOT_EXTENSIBLE)
-        return throw_type_error(vm, "Cannot add property %K, object is not extensible", key);
-    return throw_type_error(vm, "Cannot assign to property '%K' of %V", key, receiver);
-}
-
 bool value_set(Vm *vm, Value receiver, Key key, Value value, bool is_strict) {
     if (is_nullish(receiver))
         return !FAILED(
             throw_type_error(vm, "Cannot set properties of %V (setting '%K')", receiver, key));
     ROOT(vm, receiver);
     ROOT(vm, key);
-    bool is_read_only =
-        is_string(receiver) && !is_hole(string_own_property(vm, as_string(receiver), key));
-    if (!is_read_only &&
-        TRY_BOOL(object_set_for(vm, first_holder(vm, receiver, key), key, value, receiver)))
+    if (is_string(receiver) && !is_hole(string_own_property(vm, as_string(receiver), key)))
+        refuse(vm, REFUSED_READ_ONLY);
+    else if (TRY_BOOL(object_set_for(vm, first_holder(vm, receiver, key), key, value, receiver)))
         return true;
-    return !is_strict || !FAILED(throw_failed_set(vm, receiver, key));
+    return !is_strict || !FAILED(throw_refused_assignment(vm, receiver, key));
 }
 
 bool object_set_or_throw(Vm *vm, Object *object, Key key, Value value) {
@@ -120,17 +94,8 @@ bool object_set_or_throw(Vm *vm, Object *object, Key key, Value value) {
 bool object_define_or_throw(Vm *vm, Object *object, Key key, Descriptor descriptor) {
     ROOT(vm, object);
     ROOT(vm, key);
-    if (TRY_BOOL(object_define_own(vm, object, key, descriptor)))
-        return true;
-    if (object->cell.kind == CELL_PROXY)
-        throw_type_error(vm, "'defineProperty' on proxy: trap returned falsish for property '%K'",
-                         key);
-    else if (is_hole(ordinary_find(vm, object, key).value) &&
-             (shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE))
-        throw_type_error(vm, "Cannot define property %K, object is not extensible", key);
-    else
-        throw_type_error(vm, "Cannot redefine property: %K", key);
-    return false;
+    return TRY_BOOL(object_define_own(vm, object, key, descriptor)) ||
+           !FAILED(throw_refused_property(vm, cell_value(object), key));
 }
 
 bool object_create_data_property_or_throw(Vm *vm, Object *object, Key key, Value value) {
@@ -140,10 +105,8 @@ bool object_create_data_property_or_throw(Vm *vm, Object *object, Key key, Value
 bool object_delete_or_throw(Vm *vm, Object *object, Key key) {
     ROOT(vm, object);
     ROOT(vm, key);
-    if (TRY_BOOL(object_delete(vm, object, key)))
-        return true;
-    throw_type_error(vm, "Cannot delete property '%K' of %V", key, cell_value(object));
-    return false;
+    return TRY_BOOL(object_delete(vm, object, key)) ||
+           !FAILED(throw_refused_property(vm, cell_value(object), key));
 }
 
 bool length_of_array_like(Vm *vm, Object *object, uint64_t *result) {
@@ -175,6 +138,11 @@ Maybe object_set_integrity(Vm *vm, Object *object, IntegrityLevel level) {
         object_restrict_properties(vm, object, PROPERTY_CONFIGURABLE);
     if (!object_is_exotic(object) && elements_are_empty(object))
         return MAYBE_TRUE;
+    if (object->cell.kind == CELL_TYPED_ARRAY && typed_array_length((TypedArray *)object)) {
+        throw_type_error(vm, "Cannot %s array buffer views with elements",
+                         level == INTEGRITY_FROZEN ? "freeze" : "seal");
+        return MAYBE_EXCEPTION;
+    }
     ValueArray *keys = TRY_MAYBE(object_own_keys(vm, object));
     ROOT(vm, keys);
     for (uint32_t i = 0; i < keys->length; i++) {
@@ -225,7 +193,7 @@ Maybe ordinary_has_instance(Vm *vm, Value constructor, Value value) {
     Value prototype = initial_shape ? cell_value(initial_shape->prototype)
                                     : TRY_MAYBE(value_get(vm, constructor, vm->names.prototype));
     if (!is_object(prototype)) {
-        throw_type_error(vm, "Function has non-object prototype '%V' in instanceof check",
+        throw_type_error(vm, "Function has non-object prototype '%U' in instanceof check",
                          prototype);
         return MAYBE_EXCEPTION;
     }

@@ -4,6 +4,7 @@
 
 #include "core/object/elements.h"
 #include "core/object/function.h"
+#include "core/runtime/refusal.h"
 
 typedef enum DescriptorField {
     HAS_WRITABLE = PROPERTY_WRITABLE,
@@ -47,6 +48,7 @@ static inline bool is_array_length(const Vm *vm, const Object *object, Key key) 
 }
 
 // Internal methods. MAYBE_FALSE is the specification's false (or undefined), with nothing thrown.
+// One that declines to change something says why with `refuse`.
 // Keys are listed as a ValueArray of strings and symbols, which the caller must not change.
 MAY_COLLECT Value object_get_prototype(Vm *vm, Object *object); // An object or null.
 // The same, for a walk up the chain, whose count of `proxies` starts at zero. Proxies can make a
@@ -114,6 +116,7 @@ MAY_COLLECT bool object_set_or_throw(Vm *vm, Object *object, Key key, Value valu
 MAY_COLLECT bool object_define_or_throw(Vm *vm, Object *object, Key key, Descriptor descriptor);
 MAY_COLLECT bool object_create_data_property_or_throw(Vm *vm, Object *object, Key key, Value value);
 MAY_COLLECT bool object_delete_or_throw(Vm *vm, Object *object, Key key);
+Value throw_repeated_private(Vm *vm, Key key);
 
 MAY_COLLECT bool length_of_array_like(Vm *vm, Object *object, uint64_t *result);
 // The enumerable own string keys, as Object.keys gives them.

@@ -81,24 +81,29 @@ static bool define_array_length(Vm *vm, Array *array, StoredProperty length) {
         elements_make_sparse(vm, &array->object);
         array->has_read_only_length = true;
     }
-    return succeeded;
+    vm->refused_index = array->length - 1;
+    return succeeded || refuse(vm, REFUSED_TRUNCATION);
 }
 
-static bool can_add(const Object *object, Key key) {
+static bool can_add(Vm *vm, const Object *object, Key key) {
     if (key_is_private(key))
         return true;
+    if (shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE)
+        return refuse(vm, REFUSED_NOT_EXTENSIBLE);
     const Array *array = (const Array *)object;
     if (object->cell.kind == CELL_ARRAY && array->has_read_only_length && key_is_index(key) &&
         key_index(key) >= array->length)
-        return false;
-    return !(shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE);
+        return refuse(vm, REFUSED_PAST_READ_ONLY_LENGTH);
+    return true;
 }
 
 bool ordinary_define_own(Vm *vm, Object *object, Key key, Descriptor descriptor) {
     Descriptor current = {0};
     bool exists = ordinary_get_own(vm, object, key, &current);
-    if (!descriptor_is_compatible(vm, can_add(object, key), &descriptor, exists ? &current : NULL))
+    if (!exists && !can_add(vm, object, key))
         return false;
+    if (exists && !descriptor_is_compatible(vm, false, &descriptor, &current))
+        return refuse(vm, REFUSED_REDEFINITION);
     if (exists && descriptor_is_data(&current) && !(current.attributes & PROPERTY_HIDDEN))
         return true; // It is frozen, so a compatible descriptor changes nothing.
     StoredProperty merged = merge_descriptors(vm, &descriptor, &current);
@@ -116,7 +121,7 @@ bool ordinary_delete(Vm *vm, Object *object, Key key) {
     if (is_hole(property.value))
         return true;
     if (!(property.flags & PROPERTY_CONFIGURABLE))
-        return false;
+        return refuse(vm, REFUSED_DELETION);
     if (key_is_index(key))
         elements_remove(vm, object, key_index(key));
     else

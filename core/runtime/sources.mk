@@ -24,6 +24,7 @@ libdyno_a_SOURCES += core/runtime/math_functions.c core/runtime/math_functions.h
 libdyno_a_SOURCES += core/runtime/compile_queue.c core/runtime/compile_queue.h core/runtime/tiering.c core/include/dyno/policy.h
 libdyno_a_SOURCES += core/runtime/stubs.S core/runtime/stub_offsets.h
 libdyno_a_SOURCES += core/runtime/ordinary.c
+libdyno_a_SOURCES += core/runtime/refusal.c core/runtime/refusal.h
 libdyno_a_SOURCES += core/runtime/internal_methods.c
 libdyno_a_SOURCES += core/runtime/enumeration.c
 libdyno_a_SOURCES += core/runtime/arguments.c

@@ -100,6 +100,7 @@ struct Vm {
     uint32_t copied_slice_units;
     uint32_t last_async_module;
     uint32_t throw_offset;
+    uint32_t refusal, refused_index; // See refusal.h.
     struct ActiveJoin *active_joins; // The arrays being joined, innermost first.
     uint64_t random_state[2];
 
