@@ -1,6 +1,8 @@
 # One non-recursive build. Each folder lists its own files in sources.mk.
 
-PLUGIN_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/core/include
+ENGINE_LIBRARY_FLAGS = $(strip $(ICU_CFLAGS) $(GMP_CFLAGS) $(ZYDIS_CFLAGS) $(DOUBLE_CONVERSION_CFLAGS) \
+	$(PAPI_CFLAGS) $(UNWIND_CFLAGS))
+PLUGIN_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/core/include $(ENGINE_LIBRARY_FLAGS)
 AM_CPPFLAGS = $(PLUGIN_CPPFLAGS) -DDYNO_BUILT_IN
 # The same objects make the programs and libdyno.so.
 PIC_FLAGS = -fPIC -fno-semantic-interposition
@@ -22,7 +24,9 @@ EXTRA_DIST = CHANGELOG.md CITATION.cff CONTRIBUTING.md LICENSE README.md docs re
 
 # Nothing names a plug-in, which registers itself, so programs take the whole archive.
 ENGINE_LINK_FLAGS = -rdynamic -Wl,--whole-archive,libdyno.a,--no-whole-archive
-ENGINE_LIBS = $(ICU_LIBS) $(GMP_LIBS) -lZydis -ldouble-conversion -lstdc++ -lm
+# PAPI, libunwind and ICU's collator are loaded on first use.
+ENGINE_LIBS = $(ICU_LIBS) $(GMP_LIBS) $(ZYDIS_LIBS) $(DOUBLE_CONVERSION_LIBS) -lstdc++ -lm \
+	$(ICU_RPATH) $(GMP_RPATH) $(ZYDIS_RPATH) $(DOUBLE_CONVERSION_RPATH) $(PAPI_RPATH) $(UNWIND_RPATH)
 
 include core/base/sources.mk
 include core/syntax/sources.mk

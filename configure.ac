@@ -39,17 +39,26 @@ DYNO_REQUIRE_HEADER([sys/platform/x86.h], [libc6-dev (glibc 2.33 or later)])
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg.m4 is missing: install the Debian package pkg-config])])
 PKG_PROG_PKG_CONFIG
 DYNO_REQUIRE_MODULE([ICU], [icu-uc], [libicu-dev])
+# Properties of strings in regular expressions need ICU 70. The headers know the version even where
+# ICU_CFLAGS and ICU_LIBS take the place of pkg-config.
+saved_CPPFLAGS=$CPPFLAGS CPPFLAGS="$ICU_CFLAGS $CPPFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#include <unicode/uvernum.h>
+_Static_assert(U_ICU_VERSION_MAJOR_NUM >= 70, "");
+]])], [], [AC_MSG_ERROR([ICU's headers are missing or too old: Dyno needs ICU 70 or later])])
+CPPFLAGS=$saved_CPPFLAGS
 DYNO_REQUIRE_MODULE([GMP], [gmp], [libgmp-dev])
 DYNO_REQUIRE_MODULE([YAML], [yaml-0.1], [libyaml-dev])
 DYNO_REQUIRE_MODULE([JANSSON], [jansson], [libjansson-dev])
 DYNO_REQUIRE_MODULE([GSL], [gsl], [libgsl-dev])
 DYNO_REQUIRE_MODULE([EDIT], [libedit], [libedit-dev])
 DYNO_REQUIRE_MODULE([CRITERION], [criterion], [libcriterion-dev])
-DYNO_REQUIRE_HEADER([Zydis/Zydis.h], [libzydis-dev])
-DYNO_REQUIRE_HEADER([papi.h], [libpapi-dev])
-DYNO_REQUIRE_HEADER([libunwind.h], [libunwind-dev])
+DYNO_REQUIRE_LIBRARY([ZYDIS], [zydis], [libzydis-dev], [Zydis/Zydis.h], [-lZydis])
+DYNO_REQUIRE_LIBRARY([PAPI], [papi], [libpapi-dev], [papi.h], [-lpapi])
+DYNO_REQUIRE_LIBRARY([UNWIND], [libunwind], [libunwind-dev], [libunwind.h], [-lunwind])
 AC_LANG_PUSH([C++])
-DYNO_REQUIRE_HEADER([double-conversion/double-conversion.h], [libdouble-conversion-dev])
+DYNO_REQUIRE_LIBRARY([DOUBLE_CONVERSION], [double-conversion], [libdouble-conversion-dev],
+  [double-conversion/double-conversion.h], [-ldouble-conversion])
 AC_LANG_POP([C++])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

@@ -2,7 +2,7 @@ bin_PROGRAMS += dyno-lab
 dyno_lab_CPPFLAGS = $(AM_CPPFLAGS) $(YAML_CFLAGS) $(JANSSON_CFLAGS) $(GSL_CFLAGS) \
 	-DSOURCE_DATA='"$(abs_srcdir)/experiments"' \
 	-DINSTALLED_DATA='"$(call relative_path,$(bindir),$(pkgdatadir))"'
-dyno_lab_LDADD = $(YAML_LIBS) $(JANSSON_LIBS) $(GSL_LIBS)
+dyno_lab_LDADD = $(YAML_LIBS) $(JANSSON_LIBS) $(GSL_LIBS) $(YAML_RPATH) $(JANSSON_RPATH) $(GSL_RPATH)
 
 # The lab runs the engine as a program and links only its plumbing and tiering policies.
 # Nothing of the lab goes into the engine: GSL is under the GPL.

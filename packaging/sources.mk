@@ -1,5 +1,5 @@
 # What `make install` adds to the programs and the lab's data. An installed tree names no absolute
-# path, so it works wherever it is moved.
+# path of its own, so it works wherever it is moved.
 relative_path = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 
 # The engine for embedders. -Bsymbolic keeps their names from replacing its own. It is never
@@ -45,7 +45,8 @@ header_digest.h: $(all_headers)
 pkgconfigdir = $(libdir)/pkgconfig
 write_pc = sed -e 's|@include_path[@]|$(1)|' -e 's|@includedir[@]|$(call relative_path,$(4),$(2))|' \
 	-e 's|@libdir[@]|$(call relative_path,$(4),$(3))|' -e 's|@version[@]|$(VERSION)|' \
-	-e 's|@sanitize[@]|$(SANITIZE)|' $(srcdir)/packaging/dyno.pc.in
+	-e 's|@sanitize[@]|$(SANITIZE)|' -e 's|@library_flags[@]|$(ENGINE_LIBRARY_FLAGS)|' \
+	$(srcdir)/packaging/dyno.pc.in
 EXTRA_DIST += packaging/dyno.pc.in
 
 # With the build folder in PKG_CONFIG_PATH, plug-ins build against the source tree.

@@ -34,10 +34,13 @@ clean-local:
 
 print-lint-flags: header_digest.h
 	@echo -I$(abs_builddir) -I$(abs_srcdir) -I$(abs_srcdir)/core/include -D_GNU_SOURCE \
-		-DDYNO_BUILT_IN -DSOURCE_DATA=__FILE__ -DINSTALLED_DATA=PACKAGE_NAME $(AM_CFLAGS) -Werror
+		-DDYNO_BUILT_IN -DSOURCE_DATA=__FILE__ -DINSTALLED_DATA=PACKAGE_NAME $(AM_CFLAGS) -Werror \
+		$(ENGINE_LIBRARY_FLAGS) $(EDIT_CFLAGS) $(YAML_CFLAGS) $(JANSSON_CFLAGS) $(GSL_CFLAGS) \
+		$(CRITERION_CFLAGS) $(CPPFLAGS)
 
 tests_unit_tests_LDFLAGS = $(ENGINE_LINK_FLAGS)
-tests_unit_tests_LDADD = $(ENGINE_LIBS) $(CRITERION_LIBS) $(GSL_LIBS)
+tests_unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CRITERION_CFLAGS) $(GSL_CFLAGS)
+tests_unit_tests_LDADD = $(ENGINE_LIBS) $(CRITERION_LIBS) $(GSL_LIBS) $(CRITERION_RPATH) $(GSL_RPATH)
 tests_unit_tests_DEPENDENCIES = libdyno.a
 tests_unit_tests_SOURCES =
 tests_unit_tests_SOURCES += tests/unit/registry_test.c

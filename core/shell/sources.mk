@@ -1,6 +1,7 @@
 bin_PROGRAMS += dyno
 dyno_LDFLAGS = $(ENGINE_LINK_FLAGS)
-dyno_LDADD = $(ENGINE_LIBS) $(EDIT_LIBS)
+dyno_CPPFLAGS = $(AM_CPPFLAGS) $(EDIT_CFLAGS)
+dyno_LDADD = $(ENGINE_LIBS) $(EDIT_LIBS) $(EDIT_RPATH)
 dyno_DEPENDENCIES = libdyno.a
 dyno_SOURCES = core/shell/main.c core/shell/shell.h
 dyno_SOURCES += core/shell/console.c
