@@ -153,6 +153,14 @@ static NATIVE(known_function_id) {
                                           : KNOWN_NONE);
 }
 
+static NATIVE(get_optimization_count) {
+    return uint32_value(tiering_count_optimizations(TRY(bytecode_argument(vm, arguments))));
+}
+
+static NATIVE(is_baseline_enabled) {
+    return boolean_value(tiering_tier(vm, TIER_BASELINE));
+}
+
 // clang-format off
 static const BuiltinProperty *const natives = PROPERTIES(
     METHOD("%DebugPrint", print_value, 1),
@@ -172,6 +180,8 @@ static const BuiltinProperty *const natives = PROPERTIES(
     METHOD("%CompileBaseline", compile_baseline, 1),
     METHOD("%DeoptimizeFunction", deoptimize_function, 1),
     METHOD("%DeoptimizeNow", deoptimize_now, 0),
+    METHOD("%IsSparkplugEnabled", is_baseline_enabled, 0),
+    METHOD("%GetOptimizationCount", get_optimization_count, 1),
     METHOD("%GetOptimizationStatus", get_optimization_status, 1),
     METHOD("%KnownFunctionId", known_function_id, 1));
 // clang-format on

@@ -64,6 +64,7 @@ typedef struct FunctionTiering {
     bool is_sampled;       // The policy hears of it at the next entry or back edge.
     uint8_t orders;        // The TieringOrders that stand.
     uint8_t baseline_discards;
+    uint16_t optimizations; // Stops at its largest value.
     bool has_reached_baseline;
     _Alignas(8) char policy_state[];
 } FunctionTiering;
@@ -269,7 +270,14 @@ static Code *find_osr_code(const Bytecode *bytecode, uint32_t loop_header) {
     return code;
 }
 
+uint32_t tiering_count_optimizations(const Bytecode *bytecode) {
+    return state_of(bytecode)->optimizations;
+}
+
 static void link_code(Vm *vm, Bytecode *bytecode, Code *code) {
+    FunctionTiering *state = state_of(bytecode);
+    state->optimizations +=
+        code->tier->level == TIER_OPTIMIZING && state->optimizations < UINT16_MAX;
     if (code->osr_offset != NO_OSR) {
         STORE_NARROW(vm, code, next_osr, widen(bytecode->osr_code));
         STORE_NARROW(vm, bytecode, osr_code, code);

@@ -87,3 +87,61 @@ function test(name, body) {
     finish();
   });
 }
+
+// Tests of the compilers. These need --allow-natives-syntax, and fail unless the function runs in
+// each tier that the configuration has.
+
+var WARM_UP_CALLS = 14, MOST_OPTIMIZATIONS = 8;
+var STATUS_OPTIMIZED = 1 << 3, STATUS_NO_OPTIMIZER = 1 << 12, STATUS_BASELINE = 1 << 14;
+var nativesByName = {};
+
+function callNative(name, f) {
+  var call = nativesByName[name] || Function("f", "return %" + name + "(f)");
+  return (nativesByName[name] = call)(f);
+}
+
+function hasStatus(f, bits) {
+  return (callNative("GetOptimizationStatus", f) & bits) !== 0;
+}
+
+// `action` must give `f` optimized code, if it has none. A call or a loop that does so enters it.
+function assertOptimizes(f, action) {
+  var before = callNative("GetOptimizationCount", f), wasOptimized = hasStatus(f, STATUS_OPTIMIZED);
+  action();
+  assert(wasOptimized || hasStatus(f, STATUS_NO_OPTIMIZER) || callNative("GetOptimizationCount", f) > before,
+         describeValue(f) + " ran in optimized code");
+}
+
+// Calls `f` with the arguments that `make` gives for each round, and hands each result to `check`, if
+// there is one. It ends with `f` in the highest tier, unless --deopt-stress keeps throwing it out.
+function heatWith(f, make, check) {
+  var round = 0;
+  function call() {
+    var result = f.apply(undefined, make(round++));
+    if (check) check(result);
+  }
+  // Otherwise an inlined copy of `f` could run in its place.
+  callNative("NeverOptimizeFunction", call);
+  while (round < WARM_UP_CALLS) call();
+  callNative("CompileBaseline", f);
+  assert(!callNative("IsSparkplugEnabled") || hasStatus(f, STATUS_BASELINE | STATUS_OPTIMIZED),
+         describeValue(f) + " has baseline code");
+  call();
+  for (var attempt = 0; attempt < MOST_OPTIMIZATIONS; attempt++) {
+    callNative("OptimizeFunctionOnNextCall", f);
+    assertOptimizes(f, call);
+    if (hasStatus(f, STATUS_OPTIMIZED | STATUS_NO_OPTIMIZER)) break;
+  }
+  return f;
+}
+
+// heat(f, ...arguments)
+function heat(f) {
+  var values = Array.prototype.slice.call(arguments, 1);
+  return heatWith(f, function () { return values; });
+}
+
+// `f` is given the number of the round.
+function assertInEachTier(f, expected) {
+  heatWith(f, function (round) { return [round]; }, function (result) { assertDeepEqual(result, expected); });
+}

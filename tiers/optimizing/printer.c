@@ -47,6 +47,8 @@ void node_print(FILE *out, const Node *node) {
     print_parameter(out, node);
     if (node->wraps)
         fputs(" wraps", out);
+    if (node->skips_barrier)
+        fputs(" unbarriered", out);
     FOR_EACH_INPUT(input, node) {
         print_operand(out, input);
     }

@@ -1,3 +1,4 @@
+// Flags: --allow-natives-syntax
 // Arithmetic that gets hot on small integers and then meets everything else. Each result is compared
 // with that of a fresh copy of the function, which has never been compiled.
 const edges = [0, -0, 1, -1, 7, -7, 2147483647, -2147483648, 4294967295, 0.5, -2.5, 1e21, NaN,
@@ -5,7 +6,7 @@ const edges = [0, -0, 1, -1, 7, -7, 2147483647, -2147483648, 4294967295, 0.5, -2
 
 function compareWithCold(body) {
   const hot = new Function("a", "b", body);
-  for (let i = 1; i < 12; i++) hot(i * 6, 3);
+  heatWith(hot, i => [i * 6 + 6, 3]);
   for (let i = 0; i < edges.length; i++) {
     for (const b of [edges[i], edges[(i * 7 + 3) % edges.length], -1, 0]) {
       const cold = new Function("a", "b", body + "//" + i + b);
@@ -40,7 +41,7 @@ test("conversions, tests of numbers and parts of strings", () => {
 
 test("a string against one character", () => {
   const classify = (c) => (c >= "a") + 2 * ("z" > c) + 4 * (c <= "\u0100");
-  for (let i = 0; i < 30; i++) assertEqual(classify("m"), 7);
+  assertEqual(heat(classify, "m")("m"), 7);
   assertDeepEqual(["", "a", "z", "az", "zz", "A", "\u0100", "\u0101", "\u0100a"].map(classify), [6, 7, 5, 7, 5, 6, 5, 1, 1]);
 });
 
@@ -51,11 +52,10 @@ test("Math", () => {
 
 test("division by a constant", () => {
   const divide = a => [(a | 0) / 7 | 0, (a | 0) % 7 | 0, (a >>> 0) / 10 | 0, (a >>> 0) % 16 | 0];
-  for (let i = 0; i < 20; i++) {
-    assertDeepEqual(divide(-2147483648), [-306783378, -2, 214748364, 0]);
-    assertDeepEqual(divide(2147483647), [306783378, 1, 214748364, 15]);
-    assertDeepEqual(divide(-1), [0, -1, 429496729, 15]);
-  }
+  heatWith(divide, i => [i % 2 ? -i : i]);
+  assertDeepEqual(divide(-2147483648), [-306783378, -2, 214748364, 0]);
+  assertDeepEqual(divide(2147483647), [306783378, 1, 214748364, 15]);
+  assertDeepEqual(divide(-1), [0, -1, 429496729, 15]);
 });
 
 test("a sum that was only truncated is exact after a deoptimization", () => {
@@ -64,7 +64,7 @@ test("a sum that was only truncated is exact after a deoptimization", () => {
     const low = sum | 0;
     return object.wantsExact ? sum : low;
   }
-  for (let i = 0; i < 20; i++) f(i, i, {wantsExact: false});
+  heatWith(f, i => [i, i, {wantsExact: false}]);
   assertEqual(f(2147483647, 1, {other: 0, wantsExact: true}), 2147483648);
 });
 
@@ -75,7 +75,7 @@ test("a value that only a deoptimization needs stays an int32 if it has to be on
       var sum, result = ${expression};
       box.touched = true;
       if (box.wantsResult) return box.absent ?? result;`);
-    for (let i = 0; i < 20; i++) f(i, 3, {touched: false, wantsResult: false});
+    heatWith(f, i => [i, 3, {touched: false, wantsResult: false}]);
     return f(a, b, {touched: false, wantsResult: true});
   }
   assertEqual(resultAfterDeoptimizing("({sum: a + b}).sum | 0", 2147483647, 1), -2147483648);
@@ -86,7 +86,7 @@ test("a value that only a deoptimization needs stays an int32 if it has to be on
   assertEqual(resultAfterDeoptimizing("(box.touched = (sum = a * b) + 1, a * (b + b) + sum)", 0, -1), -0);
   assertEqual(resultAfterDeoptimizing("parseInt(a * b)", 0, -1), 0);
   const first = array => array[0] + 1;
-  for (let i = 0; i < 20; i++) first([i]);
+  heatWith(first, i => [[i]]);
   assertEqual(first(resultAfterDeoptimizing("[a + b]", 2147483647, 1)), 2147483649);
 });
 
@@ -96,7 +96,7 @@ test("a loop variable leaves the int32 range", () => {
     for (let i = from; steps-- > 0; i++) last = i;
     return last;
   }
-  for (let i = 0; i < 10; i++) count(i, 10);
+  heatWith(count, i => [i, 10]);
   assertEqual(count(2147483640, 10), 2147483649);
   assertEqual(count(0.5, 3), 2.5);
   assertEqual(count("1", 1), "1");

@@ -1,12 +1,10 @@
+// Flags: --allow-natives-syntax
 // Hot code meets other kinds of elements, holes and indices out of bounds.
-function heat(f, make) {
-  for (let i = 0; i < 20; i++) f(...make());
-}
 
 test("a store generalizes the kind", () => {
   const put = (array, value) => { array[1] = value; return array; };
   for (const value of [5, 0.5, "text", 6]) {
-    heat(put, () => [[1, 2, 3], value]);
+    heatWith(put, () => [[1, 2, 3], value]);
     assertDeepEqual(put([1, 2, 3], value), [1, value, 3]);
   }
   assertDeepEqual(put(Object.freeze([1, 2]), 9), [1, 2]);
@@ -14,8 +12,8 @@ test("a store generalizes the kind", () => {
 
 test("a hole reads through to a prototype that changes", () => {
   const get = (array, index) => array[index];
-  heat(get, () => [[1, , 3], 1]);
-  heat(get, () => [[1, , 3], 7]);
+  heatWith(get, () => [[1, , 3], 1]);
+  heatWith(get, () => [[1, , 3], 7]);
   assertEqual(get(Object.assign([1, , 3], {"-1": "name"}), -1), "name");
   Array.prototype[1] = "inherited";
   assertEqual(get([1, , 3], 1), "inherited");
@@ -28,7 +26,7 @@ test("appending grows an array", () => {
     for (let i = 0; i < count; i += step) array[i] = i;
     return array;
   }
-  heat(fill, () => [20, 1]);
+  heatWith(fill, () => [20, 1]);
   assertEqual(fill(100, 1)[99], 99);
   assertDeepEqual(Object.keys(fill(5, 2)), ["0", "2", "4"]);
   assertEqual(fill(3e6, 1e6).length, 2000001);
@@ -36,7 +34,7 @@ test("appending grows an array", () => {
 
 test("push and pop", () => {
   const cycle = (array, value) => [array.pop(), array.push(value), array[array.length - 1]];
-  heat(cycle, () => [[1, 2], 3]);
+  heatWith(cycle, () => [[1, 2], 3]);
   assertDeepEqual(cycle([1, 2], 0.5), [2, 2, 0.5]);
   assertDeepEqual(cycle([], "a"), [undefined, 1, "a"]);
   assertDeepEqual(cycle([1, , ,], 4), [undefined, 3, 4]);
@@ -51,7 +49,7 @@ test("an array shrinks under a loop", () => {
     }
     return total;
   }
-  heat(sum, () => [[1, 2, 3, 4], -1]);
+  heatWith(sum, () => [[1, 2, 3, 4], -1]);
   assertEqual(sum([1, 2, 3, 4], 1), 106);
 });
 
@@ -61,7 +59,7 @@ test("a loop's index starts below zero", () => {
     for (let i = from; i < array.length; i++) text += array[i];
     return text;
   }
-  heat(join, () => [["a", "b", "c"], 0]);
+  heatWith(join, () => [["a", "b", "c"], 0]);
   assertEqual(join(["a", "b"], -1), "undefinedab");
 });
 
@@ -71,8 +69,8 @@ test("typed arrays convert what they store", () => {
                  [Float64Array, undefined, NaN]];
   for (const [Type, stored, loaded] of cases) {
     const pass = new Function("array", "i", "x", `array[i] = x; return array[i]; // ${Type.name}`);
-    heat(pass, () => [new Type(2), 1, 1]);
-    heat(pass, () => [new Type(2), 1, stored]);
+    heatWith(pass, () => [new Type(2), 1, 1]);
+    heatWith(pass, () => [new Type(2), 1, stored]);
     assertEqual(pass(new Type(2), 1, stored), loaded);
     assertEqual(pass(new Type(2), 2, stored), undefined);
   }
@@ -81,21 +79,21 @@ test("typed arrays convert what they store", () => {
 test("a NaN with any bits stays a number", () => {
   const bytes = new Uint8Array(8).fill(255), doubles = new Float64Array(bytes.buffer);
   const read = () => [doubles[0]];
-  for (let i = 0; i < 20; i++) assertEqual(read()[0], NaN);
+  assertInEachTier(read, [NaN]);
 });
 
 test("a constant typed array is detached", () => {
   const array = new Int32Array([1, 2]);
   const read = detaches => (detaches && array.buffer.transfer(), [array[1], array.length]);
-  heat(read, () => [false]);
+  heatWith(read, () => [false]);
   assertDeepEqual(read(true), [undefined, 0]);
 });
 
 test("characters out of bounds", () => {
   const at = (text, i) => [text[i], text.charAt(i), text.charCodeAt(i)];
-  heat(at, () => ["abc", 1]);
+  heatWith(at, () => ["abc", 1]);
   assertDeepEqual(at("a\u1234", 1), ["\u1234", "\u1234", 0x1234]);
-  heat(at, () => ["abc", 3]);
+  heatWith(at, () => ["abc", 3]);
   assertDeepEqual(at("abc", -1), [undefined, "", NaN]);
   assertDeepEqual(at("abc", 1.5), [undefined, "b", 98]);
 });
@@ -111,13 +109,13 @@ test("a DataView in both byte orders, up to its end", () => {
   const view = new DataView(new ArrayBuffer(12), 2, 8);
   const expected = pass(view, 3, 0xf1e2d3c4);
   assertDeepEqual(expected.slice(0, 6), [0xf1e2d3c4, -992746767, -3614, 0xd3c4, 0xd3, -60]);
-  for (let i = 0; i < 20; i++) assertDeepEqual(pass(view, 4, 0xf1e2d3c4), expected);
+  heatWith(pass, () => [view, 4, 0xf1e2d3c4], values => assertDeepEqual(values, expected));
   assertThrows(() => pass(view, 5, 1), RangeError);
 });
 
 test("code points and integer tests", () => {
   const f = (text, x) => [text.codePointAt(0), Number.isInteger(x), isNaN(x)];
-  heat(f, () => ["a", 2.5]);
+  heatWith(f, () => ["a", 2.5]);
   assertDeepEqual(f("\uffff", Infinity), [0xffff, false, false]);
   assertDeepEqual(f("b", -0), [98, true, false]);
   assertDeepEqual(f("\u{1f600}", "3"), [0x1f600, false, false]);

@@ -1,24 +1,22 @@
+// Flags: --allow-natives-syntax
 // Operations that compiled code does inline or in a stub, and the cases that it must leave alone.
-function hot(f, expected) {
-  for (let i = 0; i < 8; i++) assertDeepEqual(f(i), expected);
-}
 
 test("`in` follows objects and their prototypes", () => {
   const has = object => "x" in object, prototype = {}, child = Object.create(prototype), own = {x: undefined};
   const all = () => [has(child), has(own), has(prototype)];
-  hot(all, [false, true, false]);
+  assertInEachTier(all, [false, true, false]);
   prototype.x = 1;
-  hot(all, [true, true, true]);
+  assertInEachTier(all, [true, true, true]);
   delete prototype.x;
   delete own.x;
-  hot(all, [false, false, false]);
+  assertInEachTier(all, [false, false, false]);
   Object.setPrototypeOf(prototype, new Proxy({}, {has: () => true}));
   assertDeepEqual(all(), [true, false, true]);
   assertThrows(() => has("x"), TypeError);
   const hasKey = (key, object) => key in object, array = [1];
-  hot(() => hasKey("push", array), true);
+  assertInEachTier(() => hasKey("push", array), true);
   assertDeepEqual(["length", 0, "0", "1", "other"].map(key => hasKey(key, array)), [true, true, true, false, false]);
-  hot(() => "prototype" in function () {}, true);
+  assertInEachTier(() => "prototype" in function () {}, true);
 });
 
 test("own properties", () => {
@@ -31,13 +29,13 @@ test("own properties", () => {
     return keys;
   }
   const object = {a: 1, b: 2}, child = {__proto__: object, c: 3}, nothing = () => {};
-  hot(() => ownKeys(object, object, nothing), ["a", "b"]);
+  assertInEachTier(() => ownKeys(object, object, nothing), ["a", "b"]);
   assertDeepEqual(ownKeys(object, {b: 1}, nothing), ["b"]);
   assertDeepEqual(ownKeys(child, child, nothing), ["c"]);
   assertDeepEqual(ownKeys({0: 1, 5: 1}, "ab", nothing), ["0"]);
   assertDeepEqual(ownKeys(object, object, () => delete object.a), ["b"]);
   const hasOwn = (object, key) => Object.hasOwn(object, key);
-  hot(() => [hasOwn(child, "c"), hasOwn(child, "b"), hasOwn([1], 0), hasOwn([], "length")], [true, false, true, true]);
+  assertInEachTier(() => [hasOwn(child, "c"), hasOwn(child, "b"), hasOwn([1], 0), hasOwn([], "length")], [true, false, true, true]);
   assertDeepEqual([hasOwn(() => {}, "name"), hasOwn({"-1": 1}, -1), hasOwn(child, ["c"]), hasOwn(new Uint8Array(1), 0)],
                   [true, true, true, true]);
   assertThrows(() => hasOwn(null, "a"), TypeError);
@@ -45,7 +43,7 @@ test("own properties", () => {
 
 test("Object.is", () => {
   const is = (a, b) => Object.is(a, b), half = 0.5;
-  hot(() => [is(NaN, NaN), is(0, -0), is(1, half * 2), is("ab", "a".concat("b")), is({}, {}), is(1, "1"), is("1", 1), is(2n, 2n)],
+  assertInEachTier(() => [is(NaN, NaN), is(0, -0), is(1, half * 2), is("ab", "a".concat("b")), is({}, {}), is(1, "1"), is("1", 1), is(2n, 2n)],
       [true, false, true, true, false, false, false, true]);
 });
 
@@ -61,20 +59,20 @@ test("dictionaries by computed key", () => {
     table[3] = "own index";
     Object.defineProperty(table, "key1", {get: () => "getter"});
     Object.defineProperty(table, "key2", {writable: false});
-    hot(() => ["3", "7", "inherited", "key1", "", Symbol.iterator, "toString"].map(key => get(table, key)),
+    assertInEachTier(() => ["3", "7", "inherited", "key1", "", Symbol.iterator, "toString"].map(key => get(table, key)),
         ["own index", prototype?.[7], prototype?.inherited, "getter", undefined, undefined, prototype?.toString]);
     assertThrows(() => set(table, "key1", 0), TypeError);
     assertThrows(() => set(table, "key2", 0), TypeError);
   }
   const methods = {a: 1, b: 2, run: () => 1}, run = () => methods.run();
   delete methods.a;
-  hot(run, 1);
+  assertInEachTier(run, 1);
   set(methods, "run", () => 2);
   assertEqual(run(), 2);
 });
 
 test("strings that differ at each position", () => {
-  const equal = (a, b) => a === b;
+  const equal = heat((a, b) => a === b, "a", "b");
   for (let length = 2; length < 20; length++) {
     const make = at => Array.from({length}, (_, i) => i === at ? "y" : "x").join("");
     for (let at = -1; at < length; at++) assertEqual(equal(make(-1), make(at)), at < 0);
@@ -84,11 +82,11 @@ test("strings that differ at each position", () => {
 
 test("slice, substring and at", () => {
   const cut = (text, from, to) => [text.slice(from, to), text.substring(from, to), text.slice(from)];
-  hot(() => [cut("abcd", 1, 3), cut("abcd", 3, 1), cut("abcd", -3, -1), cut("abcd", -(2 ** 31), 2 ** 31 - 1)],
+  assertInEachTier(() => [cut("abcd", 1, 3), cut("abcd", 3, 1), cut("abcd", -3, -1), cut("abcd", -(2 ** 31), 2 ** 31 - 1)],
       [["bc", "bc", "bcd"], ["", "bc", "d"], ["bc", "", "bcd"], ["abcd", "abcd", "abcd"]]);
   assertDeepEqual(cut("abcd", 1.5, undefined), ["bcd", "bcd", "bcd"]);
   const at = (array, index) => array.at(index);
-  hot(() => [-3, -2, -1, 0, 2].map(index => at([1, 2], index)), [undefined, 1, 2, 1, undefined]);
+  assertInEachTier(() => [-3, -2, -1, 0, 2].map(index => at([1, 2], index)), [undefined, 1, 2, 1, undefined]);
   assertDeepEqual([at([0.5], -1), at([1, , 3], 1), at([1, 2], "1")], [0.5, undefined, 2]);
 });
 
@@ -102,25 +100,25 @@ test("DataView in both byte orders", () => {
     view.setInt32(offset, -1, isLittle);
     return [wide, narrow, view.getFloat64(offset), view.getFloat32(offset), view.getUint32(offset, isLittle)];
   }
-  hot(() => roundTrip(1, false), [[0x3f, 1.5], [0xc000, -2], NaN, NaN, 2 ** 32 - 1]);
-  hot(() => roundTrip(1, true), [[0, 1.5], [0xc0, -2], NaN, NaN, 2 ** 32 - 1]);
+  assertInEachTier(() => roundTrip(1, false), [[0x3f, 1.5], [0xc000, -2], NaN, NaN, 2 ** 32 - 1]);
+  assertInEachTier(() => roundTrip(1, true), [[0, 1.5], [0xc0, -2], NaN, NaN, 2 ** 32 - 1]);
   assertThrows(() => roundTrip(2, false), RangeError);
 });
 
 test("constant typed arrays, and sign extension", () => {
   const bytes = new Int8Array(8), words = new Uint16Array(8);
-  hot(() => {
+  assertInEachTier(() => {
     bytes[1] = 200;
     words[2] = -2;
     return [bytes[1], bytes[1] << 24 >> 24, bytes[1] << 16 >> 16, words[2], words[2] << 16 >> 16, words[2] << 24 >> 24];
   }, [-56, -56, -56, 65534, -2, -2]);
   const shift = (a, b) => [a << b, b << b, (a >> b) + b];
-  hot(() => shift(64, 3), [512, 24, 11]);
+  assertInEachTier(() => shift(64, 3), [512, 24, 11]);
 });
 
 test("classes of astral characters", () => {
   const pattern = /[a\u{10000}\u{1f600}-\u{1f602}\u{10ffff}\ud83d]/gu;
-  hot(() => "\u{10000}\u{10001}\u{1f5ff}\u{1f601}\u{1f603}\u{10ffff}\ude00a\ud83dx\ud83d".match(pattern),
+  assertInEachTier(() => "\u{10000}\u{10001}\u{1f5ff}\u{1f601}\u{1f603}\u{10ffff}\ude00a\ud83dx\ud83d".match(pattern),
       ["\u{10000}", "\u{1f601}", "\u{10ffff}", "a", "\ud83d", "\ud83d"]);
 });
 
@@ -132,16 +130,17 @@ test("JSON text with an escape at each position, and a late toJSON", () => {
     }
   }
   class Point { x = 1; }
-  hot(() => JSON.stringify([new Point()]), '[{"x":1}]');
+  assertInEachTier(() => JSON.stringify([new Point()]), '[{"x":1}]');
   Point.prototype.toJSON = () => "point";
   assertEqual(JSON.stringify([new Point()]), '["point"]');
 });
 
 test("joining short strings of every length", () => {
+  const join = heat((left, right) => left + right, "a", "b");
   for (const letters of ["abcdefghijklmnopqrstuvwxyz", "\u03b1b\u03b3d\u03b5f".repeat(5)]) {
     for (let end = 0; end < 26; end++) {
       for (let middle = 0; middle <= end; middle++)
-        assertEqual(letters.slice(0, middle) + letters.slice(middle, end), letters.slice(0, end));
+        assertEqual(join(letters.slice(0, middle), letters.slice(middle, end)), letters.slice(0, end));
     }
   }
 });
@@ -149,7 +148,7 @@ test("joining short strings of every length", () => {
 test("BigInts around the limits of an int64", () => {
   const apply = (a, b) => [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, -a, a < b, a == b, a === b];
   const max = 9223372036854775807n;
-  hot(() => apply(-7n, 2n), [-5n, -9n, -14n, -3n, -1n, 0n, -5n, -5n, 7n, true, false, false]);
+  assertInEachTier(() => apply(-7n, 2n), [-5n, -9n, -14n, -3n, -1n, 0n, -5n, -5n, 7n, true, false, false]);
   assertDeepEqual(apply(max, max).slice(0, 3), [18446744073709551614n, 0n, 85070591730234615847396907784232501249n]);
   assertDeepEqual(apply(-max, 1n).slice(0, 2), [-9223372036854775806n, -9223372036854775808n]);
   assertEqual(apply(-max - 1n, -1n)[3], 9223372036854775808n);
@@ -159,7 +158,7 @@ test("BigInts around the limits of an int64", () => {
 
 test("searching for an atom among other strings", () => {
   const made = "a".concat("bc"), object = {};
-  hot(() => [["x", made, "abc"].indexOf("abc"), ["x", "abc"].indexOf(made), ["x", null].includes("abc"), [1, object].indexOf(object)],
+  assertInEachTier(() => [["x", made, "abc"].indexOf("abc"), ["x", "abc"].indexOf(made), ["x", null].includes("abc"), [1, object].indexOf(object)],
       [1, 1, false, 1]);
 });
 
@@ -167,6 +166,7 @@ test("a dictionary gains a name that it inherits", () => {
   const set = (object, key) => { object[key] = 1; }, seen = [];
   const table = Object.create(Object.defineProperties({}, {fixed: {value: 0}, watched: {set: value => seen.push(value)}}));
   for (let i = 0; i < 150; i++) set(table, "key" + i);
+  heatWith(set, i => [table, "key" + i]);
   ["fixed", "watched"].forEach(key => set(table, key));
   set(Object.preventExtensions(table), "late");
   assertDeepEqual([table.fixed, seen, Object.keys(table).length], [0, [1], 150]);
@@ -174,7 +174,7 @@ test("a dictionary gains a name that it inherits", () => {
 
 test("code points", () => {
   const text = "a\u{1f600}\ud83db\ud83d", at = index => text.codePointAt(index);
-  hot(() => [0, 1, 2, 3, 5].map(at), [97, 0x1f600, 0xde00, 0xd83d, 0xd83d]);
+  assertInEachTier(() => [0, 1, 2, 3, 5].map(at), [97, 0x1f600, 0xde00, 0xd83d, 0xd83d]);
   assertEqual(at(6), undefined);
 });
 
@@ -182,5 +182,5 @@ test("keys of a map in each of their forms", () => {
   const object = {}, map = new Map([["ab", 1], [2, 2], [object, 3], [0, 4]]), get = key => map.get(key);
   const interned = "a".concat("b"), half = 0.5;
   object[interned] = 0;
-  hot(() => ["ab", "a".concat("b"), interned, 2, half * 4, object, {}, -0, "2"].map(get), [1, 1, 1, 2, 2, 3, undefined, 4, undefined]);
+  assertInEachTier(() => ["ab", "a".concat("b"), interned, 2, half * 4, object, {}, -0, "2"].map(get), [1, 1, 1, 2, 2, 3, undefined, 4, undefined]);
 });

@@ -1,4 +1,4 @@
-// Flags: --deopt-stress=3 --tiers=interpreter,baseline,optimizing,redundancy=off
+// Flags: --allow-natives-syntax --deopt-stress=3 --tiers=interpreter,baseline,optimizing,redundancy=off
 // An addition that keeps failing is compiled for doubles, even if it is for-in's own counter.
 
 test("for-in keeps its place", () => {
@@ -8,5 +8,5 @@ test("for-in keeps its place", () => {
   }
   const object = {__proto__: {e: 5}, a: 1, b: 2, c: 3, d: 4};
   const note = new Proxy((keys, key) => keys.push(key), {});
-  for (let i = 0; i < 300; i++) assertEqual(keysOf(object, [], note).join(""), "abcde");
+  for (let i = 0; i < 10; i++) heatWith(keysOf, () => [object, [], note], keys => assertEqual(keys.join(""), "abcde"));
 });

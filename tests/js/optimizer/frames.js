@@ -1,7 +1,5 @@
+// Flags: --allow-natives-syntax
 // Deoptimization and exceptions through inlined frames, and objects that were never allocated.
-function heat(f, ...values) {
-  for (let i = 0; i < 20; i++) f(...values);
-}
 
 test("a check fails three calls deep, after effects", () => {
   let effects = 0;
@@ -67,11 +65,10 @@ test("an exception passes through inlined frames to a handler", () => {
     }
     return stage;
   }
-  for (let i = 0; i < 20; i++) {
-    assertEqual(f(9), 0);
-    assertEqual(f(2), "negative3.5");
-    assertEqual(f(-1), "negative1.5");
-  }
+  heatWith(f, i => [[9, 2, -1][i % 3]]);
+  assertEqual(f(9), 0);
+  assertEqual(f(2), "negative3.5");
+  assertEqual(f(-1), "negative1.5");
 });
 
 var mode = "old";
@@ -106,11 +103,19 @@ test("arguments are forwarded, counted and changed", () => {
 });
 
 test("a running inner loop is replaced, and then fails a check", () => {
-  let total = 0;
-  for (let i = 0; i < 6; i++)
-    for (let j = 0; j < 6; j++)
-      for (let k = 0; k < 6; k++) total += i === 4 ? 0.5 : k;
-  assertEqual(total, 468);
+  function sum() {
+    let total = 0;
+    for (let i = 0; i < 6; i++) {
+      for (let j = 0; j < 6; j++) {
+        for (let k = 0; k < 6; k++) {
+          total += i === 4 ? 0.5 : k;
+          if (total === 40) %OptimizeOsr();
+        }
+      }
+    }
+    return total;
+  }
+  assertOptimizes(sum, () => assertEqual(sum(), 468));
 });
 
 test("a generator resumes inside loops and handlers", () => {
@@ -119,7 +124,7 @@ test("a generator resumes inside loops and handlers", () => {
       try { sum += yield sum; } catch (error) { sum = error; }
     }
   }
-  const generator = steps(50);
+  const generator = heatWith(steps, () => [9], unused => [...unused])(50);
   generator.next();
   for (let i = 1; i < 30; i++) assertEqual(generator.next(1).value, i + 0.5);
   assertEqual(generator.throw("x").value, "x");
@@ -138,8 +143,8 @@ test("more values are live than there are registers", () => {
     let ${names.map((name, i) => `${name} = ${i} * unit`)};
     while (count--) { const first = v0; ${names.map((n, i) => `${n} = ${names[i + 1] ?? "first"}`)}; }
     return [${names}];`);
-  for (const unit of [1, 1, 1, 0.5, 0.5, 0.5])
-    assertDeepEqual(rotate(29, unit), names.map((_, i) => (i + 5) % 24 * unit));
+  for (const unit of [1, 0.5])
+    heatWith(rotate, () => [29, unit], values => assertDeepEqual(values, names.map((_, i) => (i + 5) % 24 * unit)));
 });
 
 test("variables that inlined callbacks change survive a failed check in mid-loop", () => {
@@ -188,7 +193,7 @@ test("a stack trace names the receivers of inlined calls that have no use for th
     try { run(options); } catch (error) { return error.stack.match(/at \S*(inner|outer)/g); }
   };
   for (const options of [{throws: false, target: 1}, {throws: true, target: {}}]) {
-    for (let i = 0; i < 30; i++) run({throws: false, target: {}});
+    heat(run, {throws: false, target: {}});
     for (let i = 0; i < 3; i++) assertDeepEqual([...callers(options)], ["at Shape.inner", "at Shape.outer"]);
   }
 });

@@ -1,4 +1,4 @@
-// Flags: --tiers=interpreter,baseline,optimizing,peeling=off
+// Flags: --allow-natives-syntax --tiers=interpreter,baseline,optimizing,peeling=off
 // A load must not leave its loop without the check that makes it safe.
 
 test("a closure's variables are read only once it is known which function it is", () => {
@@ -8,7 +8,8 @@ test("a closure's variables are read only once it is known which function it is"
     return total;
   }
   const adder = amount => x => x + amount;
-  for (let i = 0; i < 30; i++) assertEqual(callEach(adder(i), 3), 3 + 3 * i);
+  heatWith(callEach, i => [adder(i), 3]);
+  assertEqual(callEach(adder(5), 3), 18);
   assertEqual(callEach(Function("x", "return x"), 3), 3);
   assertEqual(callEach(Math.abs, 0), 0);
 });

@@ -1,7 +1,5 @@
+// Flags: --allow-natives-syntax
 // Hot loops over iterators, and what can happen to an iterator meanwhile.
-function hot(f, expected) {
-  for (let i = 0; i < 8; i++) assertDeepEqual(f(i), expected);
-}
 function collect(iterable) {
   const values = [];
   for (const value of iterable) values.push(value);
@@ -10,7 +8,7 @@ function collect(iterable) {
 
 test("maps and sets, in each kind of iteration", () => {
   const map = new Map([[1, "a"], ["b", 2.5]]), set = new Set([3, "c"]);
-  hot(() => {
+  assertInEachTier(() => {
     const seen = [];
     for (const [key, value] of map) seen.push(key, value);
     for (const key of map.keys()) seen.push(key);
@@ -20,7 +18,7 @@ test("maps and sets, in each kind of iteration", () => {
     return seen;
   }, [1, "a", "b", 2.5, 1, "b", "a", 2.5, 3, "c", [3, 3], ["c", "c"]]);
   const first = iterator => iterator.next();
-  hot(() => [first(map.keys()).value, first(map.values()).value, first(map.entries())],
+  assertInEachTier(() => [first(map.keys()).value, first(map.values()).value, first(map.entries())],
       [1, "a", {value: [1, "a"], done: false}]);
   assertThrows(() => first({next: map.keys().next}), TypeError);
   assertThrows(() => first(Object.assign(set.values(), {next: map.keys().next})), TypeError);
@@ -35,14 +33,14 @@ test("a set changes under its loop", () => {
     }
     return seen;
   }
-  hot(() => run(() => {}), [1, 2, 3, 4]);
-  hot(() => run(set => set.delete(2) && set.delete(4)), [1, 3]);
-  hot(() => run(set => set.delete(2) && set.add(5).add(6)), [1, 3, 4, 5, 6]);
-  hot(() => run(set => set.clear() || set.add(7)), [1, 7]);
+  assertInEachTier(() => run(() => {}), [1, 2, 3, 4]);
+  assertInEachTier(() => run(set => set.delete(2) && set.delete(4)), [1, 3]);
+  assertInEachTier(() => run(set => set.delete(2) && set.add(5).add(6)), [1, 3, 4, 5, 6]);
+  assertInEachTier(() => run(set => set.clear() || set.add(7)), [1, 7]);
 });
 
 test("an iterator that has ended stays so", () => {
-  hot(() => {
+  assertInEachTier(() => {
     const map = new Map([[1, 2]]), keys = map.keys();
     const results = [keys.next().value, keys.next().done];
     map.set(3, 4);
@@ -51,7 +49,7 @@ test("an iterator that has ended stays so", () => {
 });
 
 test("typed arrays, entries and strings", () => {
-  hot(() => {
+  assertInEachTier(() => {
     const seen = [];
     for (const number of new Float32Array([0.5, 2])) seen.push(number);
     for (const [index, value] of ["a", "b"].entries()) seen.push(index, value);
@@ -63,7 +61,7 @@ test("typed arrays, entries and strings", () => {
     for (const value of array.values()) seen.push(value);
     return seen;
   }
-  hot(() => values([1, 2]), [1, 2]);
+  assertInEachTier(() => values([1, 2]), [1, 2]);
   let reads = 0;
   assertDeepEqual(values(Object.defineProperty([1, 2, 3], 1, {get: () => ++reads})), [1, 1, 3]);
   assertDeepEqual(values([1, , 3]), [1, undefined, 3]);
@@ -75,7 +73,7 @@ test("typed arrays, entries and strings", () => {
     }
     return total;
   }
-  hot(() => sum(new Uint8Array([1, 2]), false), 3);
+  assertInEachTier(() => sum(new Uint8Array([1, 2]), false), 3);
   assertThrows(() => sum(new Uint8Array([1, 2]), true), TypeError);
 });
 
@@ -98,10 +96,10 @@ test("an iterator written in JavaScript", () => {
     }
     return [total, range.closed];
   }
-  hot(() => sum(new Range(3, 1), 9), [6, 0]);
+  assertInEachTier(() => sum(new Range(3, 1), 9), [6, 0]);
   assertDeepEqual(sum(new Range(1, 0.5), 9), [1.5, 0]);
   assertDeepEqual(sum(new Range(5, 1), 2), [3, 1]);
-  hot(() => {
+  assertInEachTier(() => {
     const range = new Range(1, 1), first = range.next(), isDone = first.done;
     return [isDone, first.value, first];
   }, [false, 1, {value: 1, done: false}]);
@@ -109,7 +107,7 @@ test("an iterator written in JavaScript", () => {
 
 test("each way in which the protocol fails", () => {
   const iterable = iterator => ({[Symbol.iterator]: () => iterator});
-  hot(() => collect(new Set([1])), [1]);
+  assertInEachTier(() => collect(new Set([1])), [1]);
   for (const value of [undefined, null, 1, {}, {[Symbol.iterator]: 1}])
     assertThrows(() => collect(value), TypeError, "iterable is not iterable");
   assertThrows(() => collect(iterable(1)), TypeError, "Symbol.iterator method is not an object");
@@ -124,17 +122,17 @@ test("generators", () => {
     const second = yield first;
     return yield* (function* () { return [yield second]; })();
   }
-  hot(() => {
+  assertInEachTier(() => {
     const generator = echo(1);
     return [generator.next(), generator.next({a: 2}), generator.next(3), generator.next()];
   }, [{value: 1, done: false}, {value: {a: 2}, done: false}, {value: [3], done: true},
       {value: undefined, done: true}]);
-  hot(() => {
+  assertInEachTier(() => {
     const generator = (function* () { yield 1; throw 2; })();
     generator.next();
     try { generator.next(); } catch (error) { return [error, generator.next().done]; }
   }, [2, true]);
-  hot(() => {
+  assertInEachTier(() => {
     const generator = (function* () {
       try { generator.next(); } catch (error) { yield error.message; }
       yield 2;
@@ -146,7 +144,7 @@ test("generators", () => {
 test("a generator function's prototype is replaced", () => {
   function* numbers() {}
   const original = numbers.prototype;
-  hot(() => numbers() instanceof numbers, true);
+  assertInEachTier(() => numbers() instanceof numbers, true);
   numbers.prototype = {};
   assertEqual(Object.getPrototypeOf(numbers()), numbers.prototype);
   numbers.prototype = null;
@@ -157,7 +155,7 @@ test("the iteration of sets is replaced", () => {
   const set = new Set([1, 2.5, "a", 4]);
   set.delete(2.5);
   const all = () => [collect(set), [0, ...set], Array.from(set)];
-  hot(all, [[1, "a", 4], [0, 1, "a", 4], [1, "a", 4]]);
+  assertInEachTier(all, [[1, "a", 4], [0, 1, "a", 4], [1, "a", 4]]);
   Object.getPrototypeOf(set.values()).next = () => ({done: true});
   assertDeepEqual(all(), [[], [0], []]);
 });

@@ -1,7 +1,5 @@
+// Flags: --allow-natives-syntax
 // Hot code meets new shapes, changed prototypes and changed globals.
-function heat(f, ...values) {
-  for (let i = 0; i < 20; i++) f(...values);
-}
 
 test("a property of a variable that is still in its dead zone", () => {
   function run(isEarly) {
@@ -10,7 +8,7 @@ test("a property of a variable that is still in its dead zone", () => {
     const point = {x: 1};
     return Reflect.apply(read, null, []);
   }
-  for (let i = 0; i < 20; i++) run(false);
+  heat(run, false);
   assertThrows(() => run(true), ReferenceError);
 });
 
@@ -130,7 +128,7 @@ test("a callee takes an object out of a shape that none had left", () => {
 test("instanceof reaches a proxy even if nothing uses the answer", () => {
   function Base() {}
   function probe(value) { value instanceof Base; }
-  for (let i = 0; i < 20; i++) probe({});
+  heat(probe, {});
   let calls = 0;
   Reflect.apply(probe, null, [new Proxy({}, {getPrototypeOf() { calls++; return null; }})]);
   assertEqual(calls, 1);

@@ -1,20 +1,18 @@
+// Flags: --allow-natives-syntax
 // Hot spreads and calls with arrays, whose lists may never be made.
-function hot(f, expected) {
-  for (let i = 0; i < 8; i++) assertDeepEqual(f(i), expected);
-}
 const list = (...values) => values;
 
 test("forwarding arguments", () => {
   const forward = (...values) => list(...values);
   const surround = (first, ...rest) => list(0, ...rest, first, ...rest);
   function viaArguments() { return list(...arguments, 0.5); }
-  hot(() => [forward(), forward(1, "a"), surround(1, 2, 3), viaArguments(1)],
+  assertInEachTier(() => [forward(), forward(1, "a"), surround(1, 2, 3), viaArguments(1)],
       [[], [1, "a"], [0, 2, 3, 1, 2, 3], [1, 0.5]]);
   const callees = [forward, surround, viaArguments];
-  hot(() => callees.map(callee => callee(7, 8)), [[7, 8], [0, 8, 7, 8], [7, 8, 0.5]]);
+  assertInEachTier(() => callees.map(callee => callee(7, 8)), [[7, 8], [0, 8, 7, 8], [7, 8, 0.5]]);
   class Base { constructor(a, b) { this.sum = a + b; } }
   class Derived extends Base { constructor(...values) { super(...values); } }
-  hot(() => [new Derived(1, 2).sum, new Derived(...["a", "b"]).sum], [3, "ab"]);
+  assertInEachTier(() => [new Derived(1, 2).sum, new Derived(...["a", "b"]).sum], [3, "ab"]);
 });
 
 test("a copy is a copy", () => {
@@ -24,8 +22,8 @@ test("a copy is a copy", () => {
     values.push("original");
     return [copy, values, list(...values)];
   }
-  hot(() => both(1), [["copy"], [1, "original"], [1, "original"]]);
-  hot(() => {
+  assertInEachTier(() => both(1), [["copy"], [1, "original"], [1, "original"]]);
+  assertInEachTier(() => {
     const literal = [1, 2], seen = [];
     for (let i = 0; i < 2; i++) {
       seen.push(list(...literal), literal[1], literal.length);
@@ -37,16 +35,16 @@ test("a copy is a copy", () => {
 
 test("a literal meets other kinds of values", () => {
   const append = value => [...[1, 2], value];
-  hot(() => append(3), [1, 2, 3]);
+  assertInEachTier(() => append(3), [1, 2, 3]);
   assertDeepEqual(append(0.5), [1, 2, 0.5]);
   assertDeepEqual(append("a"), [1, 2, "a"]);
-  hot(() => Object.keys([...[1], , 2]), ["0", "2"]);
+  assertInEachTier(() => Object.keys([...[1], , 2]), ["0", "2"]);
 });
 
 test("calls with arrays of every sort", () => {
   const call = (callee, values) => callee(...values);
   const numbers = [1, 2];
-  hot(() => call(list, numbers), [1, 2]);
+  assertInEachTier(() => call(list, numbers), [1, 2]);
   assertDeepEqual(call(list, [0.5, 1]), [0.5, 1]);
   assertDeepEqual(call(list, [1, , 3]), [1, undefined, 3]);
   assertDeepEqual(call(list, "ab"), ["a", "b"]);
@@ -61,7 +59,7 @@ test("calls with arrays of every sort", () => {
 test("the iteration of arrays is replaced", () => {
   const numbers = [1, 2], forward = (...values) => list(...values);
   const count = () => forward(1, 2).length + list(...numbers).length + [0, ...[1]].length;
-  hot(count, 6);
+  assertInEachTier(count, 6);
   const prototype = Object.getPrototypeOf([].values()), next = prototype.next;
   prototype.next = () => ({done: true});
   const changed = count();

@@ -1,10 +1,9 @@
+// Flags: --allow-natives-syntax
 // Inline fast paths for elements, properties and builtins agree with the slow ones.
 let copies = 0;
 // A copy of `f` with feedback of its own, compiled for `warmUp`'s arguments.
 function specialize(f, warmUp) {
-  const copy = (0, eval)(`(${f}) // ${copies++}`);
-  for (let i = 0; i < 20; i++) copy(...warmUp(i));
-  return copy;
+  return heatWith((0, eval)(`(${f}) // ${copies++}`), warmUp);
 }
 
 const typedArrays = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array,

@@ -1,23 +1,23 @@
+// Flags: --allow-natives-syntax
 // What compiled code assumes can stop being true, also while that code is on the stack.
-function warm(f, ...args) {
-  for (let i = 0; i < 30; i++) f(...args);
-  return f;
-}
 
 var setting = 1;
 test("a global changes under a running loop", () => {
   const change = i => { if (i === 150) setting = 5; };
-  let sum = 0;
-  for (let i = 0; i < 200; i++) { change(i); sum += setting; }
-  assertEqual(sum, 150 + 50 * 5);
+  function total(count) {
+    let sum = 0;
+    for (let i = 0; i < count; i++) { change(i); sum += setting; }
+    return sum;
+  }
+  assertEqual(heat(total, 10)(200), 150 + 50 * 5);
 });
 
-var sameNumber = 3, sameText = "a", sameObject = warm;
+var sameNumber = 3, sameText = "a", sameObject = heat;
 test("a global that was only ever given its own value gets another", () => {
   const set = (number, text, object) => { sameNumber = number; sameText = text; sameObject = object; };
-  const get = warm(() => [sameNumber, sameText, sameObject]);
-  for (const values of [[3, "a", warm], [4, "a", warm], [4, "b", warm], [4, "b", get]]) {
-    warm(set, ...values);
+  const get = heat(() => [sameNumber, sameText, sameObject]);
+  for (const values of [[3, "a", heat], [4, "a", heat], [4, "b", heat], [4, "b", get]]) {
+    heat(set, ...values);
     assertDeepEqual(get(), values);
   }
 });
@@ -28,8 +28,9 @@ test("a method is replaced under many frames", () => {
     walk(depth, atBottom) { return depth ? this.walk(depth - 1, atBottom) + this.step() : atBottom(); }
   }
   const walker = new Walker;
-  assertEqual(walker.walk(100, () => 0), 100);
-  assertEqual(walker.walk(100, () => (Walker.prototype.step = () => 2, 0)), 200);
+  const walk = heat((depth, atBottom) => walker.walk(depth, atBottom), 3, () => 0);
+  assertEqual(walk(100, () => 0), 100);
+  assertEqual(walk(100, () => (Walker.prototype.step = () => 2, 0)), 200);
 });
 
 test("discarded frames still catch", () => {
@@ -37,27 +38,27 @@ test("discarded frames still catch", () => {
   function run(action) {
     try { action(); return box.get(); } catch (error) { return error + box.get(); }
   }
-  warm(run, () => {});
+  heat(run, () => {});
   assertEqual(run(() => { Object.getPrototypeOf(box).get = () => 2; throw 10; }), 12);
 });
 
 test("a call changes the shape that was just checked", () => {
   function read(object, action) { const before = object.x; action(object); return before + object.x; }
-  warm(read, {x: 1}, () => {});
+  heat(read, {x: 1}, () => {});
   assertEqual(read({x: 1}, object => { delete object.x; object.y = 3; object.x = 4; }), 5);
 });
 
 test("a store through an alias changes the shape", () => {
   function add(a, b) { const before = b.y; a.y = 2; return [before, b.y]; }
-  for (let i = 0; i < 30; i++) add({x: 1}, {x: 1});
+  heatWith(add, () => [{x: 1}, {x: 1}]);
   const both = {x: 1};
   assertDeepEqual(add(both, both), [undefined, 2]);
 });
 
 test("a constructor gets a new prototype", () => {
   function Point() { this.x = 1; }
-  const make = warm(() => new Point), old = make();
-  const isPoint = warm(value => value instanceof Point, old);
+  const make = heat(() => new Point), old = make();
+  const isPoint = heat(value => value instanceof Point, old);
   Point.prototype = {tag: 7};
   assertEqual(make().tag, 7);
   assertDeepEqual([old, make(), 1, new Proxy(make(), {}), Object.create(null)].map(isPoint),
@@ -68,9 +69,9 @@ test("a constructor gets a new prototype", () => {
 
 test("a prototype gains an element and a setter", () => {
   class List extends Array {}
-  const read = warm((list, i) => list[i], new List(2), 1);
+  const read = heat((list, i) => list[i], new List(2), 1);
   const push = list => list.push(1);
-  warm(() => push(new List));
+  heat(() => push(new List));
   let seen;
   List.prototype[1] = "inherited";
   Object.defineProperty(List.prototype, 0, {set(value) { seen = value; }});
@@ -81,7 +82,7 @@ test("a prototype gains an element and a setter", () => {
 
 test("a buffer is detached", () => {
   const array = new Int32Array([5]);
-  const read = warm((action) => { action(); return [array[0], array.length]; }, () => {});
+  const read = heat((action) => { action(); return [array[0], array.length]; }, () => {});
   assertDeepEqual(read(() => array.buffer.transfer()), [undefined, 0]);
 });
 
@@ -91,13 +92,14 @@ test("a second closure has its own constants", () => {
     let calls = 0;
     return (() => x => x * scale + calls++)();
   }
-  const first = warm(make(1), 1);
-  assertDeepEqual([make(5)(1), first(1)], [10, 32]);
+  const first = heat(make(1), 1);
+  const before = first(0);
+  assertDeepEqual([make(5)(1), first(1)], [10, before + 3]);
 });
 
 test("a variable is read before its only assignment", () => {
   const read = () => late;
-  warm(read);
+  heat(read);
   var late = 3;
   assertEqual(read(), 3);
 });
@@ -107,18 +109,18 @@ test("a generator with many registers", () => {
     let a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = [7];
     for (;;) [a, b, c, d, e, f, g] = [b, c, d, e, f, g[0], [yield a]];
   }
-  const generator = sums(), seen = [];
+  const generator = heatWith(sums, () => [], unused => [...unused.take(3)])(), seen = [];
   for (let i = 0; i < 40; i++) seen.push(generator.next(i + 7).value);
   assertDeepEqual(seen, Array.from(seen.keys(), i => i + 1));
 });
 
 test("code that never ran", () => {
   function rare(x) { return x < 100 ? x : [{x}, Math.max(x, 3)].length; }
-  warm(rare, 1);
+  heat(rare, 1);
   for (let i = 0; i < 60; i++) assertEqual(rare(100 + i), 2);
 });
 
 test("runaway recursion", () => {
-  function dive(a, b, c) { return dive(a) + 1; }
-  assertThrows(dive, RangeError);
+  function dive(a, b, c) { return a === 0 ? 0 : dive(a - 1) + 1; }
+  assertThrows(() => heat(dive, 3)(-1), RangeError);
 });

@@ -1,3 +1,4 @@
+// Flags: --allow-natives-syntax
 // Code that was specialized to one kind of operand must give the right answer for every other.
 const values = [0, 1, -1, 7, -8, 33, 2147483647, -2147483648, 0.5, -0, 4294967296.5, 1e30, NaN,
                 true, null, undefined, "3"];
@@ -14,7 +15,7 @@ function digest(results) {
 
 function resultsAfterWarmUp(expression, [a, b], rights) {
   const f = new Function("a", "b", `return ${expression}; // ${a} ${b}`);
-  for (let i = 0; i < 12; i++) f(a, b);
+  heat(f, a, b);
   const results = [];
   for (const left of values) for (const right of rights) results.push(f(left, right));
   return results;
