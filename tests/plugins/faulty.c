@@ -1,5 +1,6 @@
-// A pass that plants one fault in optimized code, to show that tests/run-fuzz finds such faults.
-// The last two need optimizing,barriers=off, since that pass would decide afresh.
+// A pass that plants one fault in optimized code, to show that tests/run-fuzz and --assert-types
+// find such faults. The two of barriers need optimizing,barriers=off, since that pass would decide
+// afresh.
 #include <dyno/pass.h>
 #include <tiers/optimizing/graph.h>
 
@@ -13,11 +14,24 @@ typedef enum Fault {
     CALLS_CHANGE_NOTHING,
     NO_FIELD_BARRIER,
     NO_ELEMENT_BARRIER,
+    FIELDS_ARE_INT32,
+    LENGTHS_ARE_SIGNED,
+    COLD_FIRST_BLOCK,
 } Fault;
 
-static const char *const fault_names[] = {
-    "overflow",      "minus-zero",   "bounds",        "shape",           "field-alias",
-    "element-alias", "call-effects", "field-barrier", "element-barrier", NULL};
+static const char *const fault_names[] = {"overflow",
+                                          "minus-zero",
+                                          "bounds",
+                                          "shape",
+                                          "field-alias",
+                                          "element-alias",
+                                          "call-effects",
+                                          "field-barrier",
+                                          "element-barrier",
+                                          "type",
+                                          "range",
+                                          "cold-entry",
+                                          NULL};
 
 static const Option options[] = {
     {"fault", OPTION_CHOICE, 0, "overflow", "What to get wrong", .choices = fault_names},
@@ -34,6 +48,9 @@ static const NodeKind victims[] = {
     [CALLS_CHANGE_NOTHING] = NODE_Call,
     [NO_FIELD_BARRIER] = NODE_StoreField,
     [NO_ELEMENT_BARRIER] = NODE_StoreElement,
+    [FIELDS_ARE_INT32] = NODE_LoadField,
+    [LENGTHS_ARE_SIGNED] = NODE_LoadField,
+    [COLD_FIRST_BLOCK] = NODE_EntryPoll,
 };
 
 static void plant(Node *node, Fault fault) {
@@ -45,6 +62,12 @@ static void plant(Node *node, Fault fault) {
         node_remove(node);
     else if (fault == NO_FIELD_BARRIER || fault == NO_ELEMENT_BARRIER)
         node->skips_barrier = true;
+    else if (fault == FIELDS_ARE_INT32)
+        node->type = node->type == VALUE_TYPES ? INT32_TYPE : node->type;
+    else if (fault == LENGTHS_ARE_SIGNED)
+        node->is_uint32 = false;
+    else if (fault == COLD_FIRST_BLOCK)
+        node->block->is_cold = true;
     else
         node->aliases = 0;
 }
