@@ -294,6 +294,7 @@ static void check_compiled_code(Checker *checker, Strings flags) {
         Strings flags;
     } stresses[] = {
         {"deoptimization stress", FLAGS("--deopt-stress=7")},
+        {"inferred types", FLAGS("--assert-types")},
         {"stress and heap verification", FLAGS(stress, "--verify-heap")},
     };
     for (size_t index = 0; index < COUNT_OF(stresses); index++) {
