@@ -8,6 +8,9 @@
 #include <gmp.h>
 #include <pthread.h>
 
+// Less than this is not worth counting. GMP takes more on the stack.
+#define LEAST_CHARGED_BYTES (4 * KIB)
+
 static _Thread_local ScratchScope *current_scope;
 
 static struct {
@@ -19,7 +22,7 @@ static struct {
 // GMP frees and allocates many times in one operation, so only a new peak is charged.
 static void account(ScratchScope *scope, size_t old_bytes, size_t bytes) {
     scope->bytes += bytes - old_bytes;
-    if (scope->bytes > scope->charged_bytes) {
+    if (scope->bytes > MAX(scope->charged_bytes, LEAST_CHARGED_BYTES)) {
         heap_charge_external(scope->vm, (ptrdiff_t)(scope->bytes - scope->charged_bytes));
         scope->charged_bytes = scope->bytes;
     }

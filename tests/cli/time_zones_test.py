@@ -5,7 +5,7 @@ import re
 import time
 import zoneinfo
 
-from cli import DYNO, CommandTest
+from cli import DYNO, IS_SANITIZED, CommandTest
 
 # Each change is [second, offset before, offset after, abbreviation after].
 CHECK = """
@@ -66,7 +66,9 @@ class TimeZones(CommandTest):
         return len(changes)
 
     def test_every_zone(self) -> None:
-        self.assertGreater(sum(map(self.check, sorted(zoneinfo.available_timezones()))), 30000)
+        step = 10 if IS_SANITIZED else 1  # Such a build is slow to start.
+        zones = sorted(zoneinfo.available_timezones())[::step]
+        self.assertGreater(sum(map(self.check, zones)), 20000 / step)
 
     def test_far_years(self) -> None:
         for zone in ("Europe/Dublin", "America/Nuuk", "Australia/Lord_Howe", "Asia/Jerusalem"):

@@ -2,6 +2,7 @@
 #include "dyno/dyno.h"
 
 #include <criterion/criterion.h>
+#include <gmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -121,4 +122,39 @@ Test(embedding, garbage_of_the_embedder_alone_is_collected) {
     cr_expect(statistics.collections >= 5 && statistics.pauses >= statistics.collections);
     cr_expect(statistics.longest_pause_ns > 0 && statistics.longest_pause_ns < statistics.pause_ns);
     cr_expect(statistics.heap_bytes > 0 && statistics.peak_heap_bytes < 5 << 20);
+}
+
+static size_t own_gmp_bytes, own_gmp_calls;
+
+static void *own_reallocate(void *memory, size_t old_bytes, size_t bytes) {
+    own_gmp_calls++;
+    own_gmp_bytes += bytes - old_bytes;
+    return realloc(memory, bytes);
+}
+
+static void *own_allocate(size_t bytes) {
+    return own_reallocate(NULL, 0, bytes);
+}
+
+static void own_free(void *memory, size_t bytes) {
+    own_gmp_bytes -= bytes;
+    free(memory);
+}
+
+Test(gmp, an_embedder_keeps_its_own_allocator) {
+    mp_set_memory_functions(own_allocate, own_reallocate, own_free);
+    mpz_t number;
+    mpz_init_set_ui(number, 3);
+    size_t calls = own_gmp_calls;
+
+    DynoVm *other = dyno_create((const char *[]){NULL}, NULL, 0);
+    double digits;
+    cr_assert(dyno_to_number(other, dyno_evaluate(other, "`${10n ** 200000n}`.length", "big.js"),
+                             &digits));
+    cr_assert(digits == 200001 && own_gmp_calls == calls);
+    mpz_pow_ui(number, number, 10000);
+    cr_assert(own_gmp_calls > calls);
+    dyno_destroy(other);
+    mpz_clear(number);
+    cr_assert(own_gmp_bytes == 0);
 }

@@ -43,7 +43,8 @@ function makeArray(length, spacing, isSparse, prototype) {
 
 function makePrototype(kind, log) {
   const prototype = Object.setPrototypeOf(kind === "dense" ? [, "near", , "near"] : [], Array.prototype);
-  if (kind !== "none") Object.assign(Object.create(prototype) && prototype, { 2: "near", 90: "far" });
+  Object.create(prototype); // An array that is empty when it becomes a prototype is sparse.
+  if (kind !== "none") Object.assign(prototype, { 2: "near", 90: "far" });
   if (kind === "former") prototype.length = 0;
   if (kind === "read-only") Object.defineProperty(prototype, 5, { value: "fixed" });
   if (kind === "accessor") Object.defineProperty(prototype, 4, { get: () => log.push("get"), set: value => log.push(value) });
@@ -70,10 +71,9 @@ function compare(kind, length, spacing, isSparse, rounds) {
   assertDeepEqual([array, log], [target, expectedLog], kind);
 }
 
-const effort = globalThis.arguments?.[0] ?? 1;
 for (const kind of ["none", "sparse", "dense", "former", "read-only", "accessor"]) {
   test(`inherited elements: ${kind}`, () => {
-    for (let i = 0; i < effort; i++) {
+    for (let i = 0; i < 2; i++) {
       compare(kind, 110, 1, false, 12);
       compare(kind, 110, 3, false, 12);
       compare(kind, 200, 23, true, 12);
