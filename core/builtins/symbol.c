@@ -1,5 +1,6 @@
 // Symbol, and the registry behind Symbol.for, which all realms share.
 #include "core/builtins/builtin.h"
+#include "core/object/weak_links.h"
 
 static NATIVE(symbol_constructor) {
     if (!is_undefined(arguments->new_target))
@@ -10,19 +11,13 @@ static NATIVE(symbol_constructor) {
     return cell_value(symbol_new(vm, SYMBOL_PLAIN, description));
 }
 
+// No program can hold a registered symbol weakly, so none can tell that one was made again.
 static NATIVE(symbol_for) {
-    String *text = TRY(to_string(vm, argument(arguments, 0)));
-    if (!vm->symbol_registry) {
-        vm->symbol_registry = object_new_with_prototype(vm, NULL);
-        object_make_unique(vm, vm->symbol_registry);
-    }
-    Key key = key_from_string(vm, text);
-    Descriptor known;
-    if (ordinary_get_own(vm, vm->symbol_registry, key, &known))
-        return known.value;
-    Value symbol = cell_value(symbol_new(vm, SYMBOL_REGISTERED, cell_value(text)));
-    object_put_direct(vm, vm->symbol_registry, key, symbol, PROPERTY_DEFAULT);
-    return symbol;
+    String *atom = string_intern(vm, TRY(to_string(vm, argument(arguments, 0))));
+    Link link = link_from(NULL, (Name *)atom, LINK_REGISTERED_SYMBOL, 0);
+    return cell_value(
+        link_follow(vm, link)
+            ?: link_remember(vm, link, symbol_new(vm, SYMBOL_REGISTERED, cell_value(atom))));
 }
 
 static NATIVE(symbol_key_for) {

@@ -124,6 +124,7 @@ struct FeedbackVector {
     Cell cell;
     uint32_t length; // In bytes.
     NARROW(Bytecode) bytecode;
+    NARROW(NarrowArray) watchpoints; // See watchpoint.h.
     SiteCounts counts;
     PropertySite properties[];
 };

@@ -6,16 +6,42 @@
 // Those that have, or once had, dependents. Their lists are outside the heap.
 typedef struct Watchpoints {
     VECTOR(Watchpoint *) in_use;
-    uint32_t swept_count; // Those that the sweep in progress has passed.
+    uint32_t swept_count;      // Those that the sweep in progress has passed.
+    uint32_t swept_dependents; // Of the next one.
 } Watchpoints;
 
 // A function usually registers several sites in a row, so only this many are checked for repeats.
 #define RECENT_DEPENDENTS 8
+// A dependent keeps watchpoints in a list of small arrays, whose first slot leads to the next.
+#define SLOTS_PER_PIECE 5
 
 Watchpoint *watchpoint_new(Vm *vm, const char *fact) {
     Watchpoint *watchpoint = heap_allocate_pinned(vm, CELL_WATCHPOINT, NULL, sizeof(Watchpoint));
     watchpoint->fact = fact;
     return watchpoint;
+}
+
+static Narrow *kept_watchpoints(Cell *dependent) {
+    if (dependent->kind == CELL_FEEDBACK_VECTOR)
+        return &((FeedbackVector *)dependent)->watchpoints;
+    return dependent->kind == CELL_CODE ? &((Code *)dependent)->watchpoints
+                                        : &((Watchpoint *)dependent)->watchpoints;
+}
+
+static void keep_watchpoint(Vm *vm, Cell *dependent, Watchpoint *watchpoint) {
+    Narrow *list = kept_watchpoints(dependent);
+    NarrowArray *piece = widen(*list);
+    if (!piece || piece->slots[SLOTS_PER_PIECE - 1]) {
+        piece = heap_allocate_pinned(vm, CELL_NARROW_ARRAY, NULL,
+                                     offsetof(NarrowArray, slots[SLOTS_PER_PIECE]));
+        piece->length = SLOTS_PER_PIECE;
+        STORE_NARROW(vm, piece, slots[0], widen(*list));
+        heap_store_narrow(vm, dependent, list, piece);
+    }
+    Narrow *slot = &piece->slots[1];
+    while (*slot)
+        slot++;
+    heap_store_narrow(vm, piece, slot, watchpoint);
 }
 
 void watchpoint_add_dependent(Vm *vm, Watchpoint *watchpoint, void *dependent) {
@@ -28,6 +54,8 @@ void watchpoint_add_dependent(Vm *vm, Watchpoint *watchpoint, void *dependent) {
     if (!watchpoint->dependents.capacity)
         VECTOR_PUSH(&vm->watchpoints->in_use, watchpoint);
     VECTOR_PUSH(&watchpoint->dependents, narrow(dependent));
+    if (watchpoint->name)
+        keep_watchpoint(vm, dependent, watchpoint);
 }
 
 void watchpoint_fire(Vm *vm, Watchpoint *watchpoint) {
@@ -38,6 +66,8 @@ void watchpoint_fire(Vm *vm, Watchpoint *watchpoint) {
         megamorphic_cache_clear(vm, widen(watchpoint->name));
     VECTOR_FOR_EACH (reference, &watchpoint->dependents) {
         Cell *dependent = widen(*reference);
+        if (!heap_keep_alive(vm, dependent))
+            continue;
         if (dependent->kind == CELL_FEEDBACK_VECTOR)
             feedback_vector_invalidate(vm, (FeedbackVector *)dependent, widen(watchpoint->name));
         else if (dependent->kind == CELL_CODE)
@@ -62,24 +92,30 @@ void watchpoint_fire_slot(Vm *vm, void *owner, Narrow *slot) {
     watchpoint_fire(vm, watchpoint);
 }
 
-static void drop_dead_dependents(Vm *vm, Watchpoint *watchpoint) {
-    uint32_t kept = 0;
-    VECTOR_FOR_EACH (reference, &watchpoint->dependents) {
+// Returns false if the work ran out first.
+static bool drop_dead_dependents(Vm *vm, Watchpoint *watchpoint, ptrdiff_t *work_left) {
+    uint32_t *index = &vm->watchpoints->swept_dependents;
+    for (; *index < watchpoint->dependents.count; *work_left -= WORK_PER_WEAK_ENTRY) {
+        if (*work_left <= 0)
+            return false;
+        Narrow *reference = &watchpoint->dependents.items[*index];
         if (heap_pinned_is_live(vm, widen(*reference)))
-            watchpoint->dependents.items[kept++] = *reference;
+            ++*index;
+        else
+            *reference = VECTOR_POP(&watchpoint->dependents);
     }
-    watchpoint->dependents.count = kept;
+    *index = 0;
+    return true;
 }
 
 bool watchpoints_sweep(Vm *vm, ptrdiff_t *work_left) {
     Watchpoints *all = vm->watchpoints;
-    while (all->swept_count < all->in_use.count) {
-        if (*work_left <= 0)
-            return false;
+    for (; all->swept_count < all->in_use.count; *work_left -= 8 * WORK_PER_WEAK_ENTRY) {
         Watchpoint *watchpoint = all->in_use.items[all->swept_count];
-        *work_left -= WORK_PER_WEAK_ENTRY * (ptrdiff_t)(8 + watchpoint->dependents.count);
-        drop_dead_dependents(vm, watchpoint);
-        if (heap_pinned_is_live(vm, watchpoint) && watchpoint->dependents.count) {
+        bool is_live = heap_pinned_is_live(vm, watchpoint);
+        if (*work_left <= 0 || (is_live && !drop_dead_dependents(vm, watchpoint, work_left)))
+            return false;
+        if (is_live && watchpoint->dependents.count) {
             all->swept_count++;
         } else {
             VECTOR_FREE(&watchpoint->dependents);

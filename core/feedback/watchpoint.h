@@ -5,7 +5,9 @@
 //   a Code            is invalidated, on the stack too
 //   a Watchpoint      fires as well
 //
-// Dependents are held weakly. Firing runs no JavaScript and never collects.
+// Dependents are held weakly. The watchpoint of a property belongs to its dependents, and dies with
+// the last of them; any other belongs to the slot that it is in.
+// Firing runs no JavaScript and never collects.
 #pragma once
 
 #include "core/heap/heap.h"
@@ -18,7 +20,8 @@
 // Pinned.
 struct Watchpoint {
     Cell cell;
-    NARROW(Name) name; // The property that it watches, if any.
+    NARROW(Name) name;               // The property that it watches, if any.
+    NARROW(NarrowArray) watchpoints; // Those of properties that it depends on.
     bool has_fired;
     bool guards_megamorphic_cache;
     const char *fact; // For --trace-deopt.

@@ -94,6 +94,14 @@ void heap_finalize_later(Vm *vm, void *cell);
 // For weak tables, while they are swept after a full trace. A sweep subtracts what it does from
 // `*work_left`, and returns false if that ran out first. The program may run before it goes on.
 #define WORK_PER_WEAK_ENTRY 16
+// A table that stays large counts as live, so a sweep shrinks it if that fits in its pause.
+static inline bool sweep_has_time_to_rehash(ptrdiff_t *work_left, uint32_t capacity) {
+    ptrdiff_t work = (ptrdiff_t)capacity * WORK_PER_WEAK_ENTRY;
+    if (work > *work_left)
+        return false;
+    *work_left -= work;
+    return true;
+}
 bool heap_pinned_is_live(Vm *vm, const void *pinned);
 // Call before using a cell that was read from a weak place. False if the cell has been found dead,
 // and the place is only waiting to be cleared.

@@ -6,8 +6,8 @@
 // looked at a fixed number of times, however long the chains from values to keys are.
 #include "core/feedback/watchpoint.h"
 #include "core/heap/heap_state.h"
-#include "core/object/shape.h"
 #include "core/object/string.h"
+#include "core/object/weak_links.h"
 #include "core/telemetry/profiles.h"
 
 #include <sys/mman.h>
@@ -251,7 +251,7 @@ static bool follow_profiled_cells(Vm *vm, ptrdiff_t *work_left) {
 // Each returns whether it is done. Finalizers come last, so that no weak table still leads to a
 // cell that has been finalized.
 static bool (*const clearing_stages[])(Vm *vm, ptrdiff_t *work_left) = {
-    free_waiters,      remove_dead_entries, clear_weak_slots,      shape_transitions_sweep,
+    free_waiters,      remove_dead_entries, clear_weak_slots,      links_sweep,
     watchpoints_sweep, atom_table_sweep,    follow_profiled_cells, finalize_old_cells,
 };
 

@@ -45,6 +45,14 @@ static void resize(Vm *vm, AtomTable *table, uint32_t capacity) {
     heap_charge_external(vm, ((ptrdiff_t)capacity - old.capacity) * (ptrdiff_t)sizeof(AtomEntry));
 }
 
+static void shrink(Vm *vm, AtomTable *table) {
+    resize(vm, table, (uint32_t)next_power_of_two(MAX(table->count * 4, MIN_CAPACITY)));
+}
+
+static bool is_mostly_empty(const AtomTable *table) {
+    return table->capacity > MIN_CAPACITY && table->count < table->capacity / 16;
+}
+
 static String *add_atom(Vm *vm, Text text, uint32_t hash) {
     bool is_wide = !text_fits_latin1(text);
     FlatString *atom = heap_allocate_pinned(vm, CELL_FLAT_LATIN1 + is_wide, vm->string_shape,
@@ -55,8 +63,8 @@ static String *add_atom(Vm *vm, Text text, uint32_t hash) {
     AtomTable *table = vm->atoms;
     if (++table->count > table->capacity / 2)
         resize(vm, table, table->capacity * 2);
-    else if (table->capacity > MIN_CAPACITY && table->count < table->capacity / 16)
-        resize(vm, table, table->capacity / 2);
+    else if (is_mostly_empty(table))
+        shrink(vm, table);
     place(table, (AtomEntry){hash, narrow(atom)});
     return &atom->string;
 }
@@ -117,6 +125,8 @@ bool atom_table_sweep(Vm *vm, ptrdiff_t *work_left) {
             table->swept_count++;
     }
     table->swept_count = 0;
+    if (is_mostly_empty(table) && sweep_has_time_to_rehash(work_left, table->capacity))
+        shrink(vm, table);
     return true;
 }
 

@@ -122,7 +122,7 @@ struct Script {
     ByteArray *line_starts; // Made on first use.
     ByteArray *summaries;   // With `free_names`, the parser's SummaryTable.
     ByteArray *free_names;
-    Script *parent; // For eval and the Function constructors: the script that called them, if any.
+    Script *parent; // For eval and the Function constructors: the file that they came from, if any.
     Cell *module;   // The module that this is; else NULL.
     bool is_module;
     bool is_builtin;

@@ -1,4 +1,4 @@
-// The transitions of all shapes are in one weak hash table: a child keeps its parent alive, and
+// Transitions are weak links: a child keeps its parent alive, and
 // never the other way round. A root hangs off its prototype's unique shape in the same way.
 #include "core/object/shape.h"
 
@@ -6,114 +6,14 @@
 #include "core/inspect/describe.h"
 #include "core/object/key_table.h"
 #include "core/object/object.h"
+#include "core/object/weak_links.h"
 #include "core/runtime/flags.h"
 
-#define MIN_TRANSITION_CAPACITY 512
 // A shape gets a table after some searches, since most are only passed through. It takes more if
 // there are few parents to walk.
 #define SEARCHES_BEFORE_TABLE 16
 #define SHORT_CHAIN 6
 #define SEARCHES_OF_SHORT_CHAIN 150
-
-typedef enum TransitionType {
-    ADD_PROPERTY,
-    CHANGE_ELEMENTS_KIND,
-    ADD_FLAGS,
-    NEW_ROOT
-} TransitionType;
-
-typedef struct Transition {
-    NARROW(Shape) from;
-    NARROW(Name) name;
-    uint32_t label;
-    NARROW(Shape) to; // Zero in an empty entry.
-} Transition;
-
-typedef struct TransitionTable {
-    Transition *entries;
-    uint32_t capacity;
-    uint32_t count;
-    uint32_t swept_count; // Entries that the sweep in progress has passed.
-} TransitionTable;
-
-static Transition transition_from(Shape *from, Name *name, TransitionType type, uint32_t detail) {
-    return (Transition){narrow(from), narrow(name), type << 16 | detail, 0};
-}
-
-static uint32_t home_of(Transition transition) {
-    uint64_t mixed =
-        ((uint64_t)transition.from << 32 | transition.name) + transition.label * UINT64_C(0x10001);
-    return mixed * UINT64_C(0x9e3779b97f4a7c15) >> 36;
-}
-
-// The matching entry, or the empty one where it belongs.
-static Transition *find_entry(const TransitionTable *table, Transition wanted) {
-    uint32_t mask = table->capacity - 1;
-    for (uint32_t i = home_of(wanted);; i++) {
-        Transition *entry = &table->entries[i & mask];
-        if (!entry->to || (entry->from == wanted.from && entry->name == wanted.name &&
-                           entry->label == wanted.label))
-            return entry;
-    }
-}
-
-static void rehash(TransitionTable *table) {
-    TransitionTable old = *table;
-    table->capacity = (uint32_t)next_power_of_two(MAX(old.count * 3, MIN_TRANSITION_CAPACITY));
-    table->entries = checked_calloc(table->capacity, sizeof(Transition));
-    table->swept_count = 0;
-    for (uint32_t i = 0; i < old.capacity; i++) {
-        if (old.entries[i].to)
-            *find_entry(table, old.entries[i]) = old.entries[i];
-    }
-    free(old.entries);
-}
-
-static Shape *follow(Vm *vm, Transition transition) {
-    Shape *target = widen(find_entry(vm->transitions, transition)->to);
-    return target && heap_keep_alive(vm, target) ? target : NULL;
-}
-
-static Shape *remember(Vm *vm, Transition transition, Shape *target) {
-    TransitionTable *table = vm->transitions;
-    transition.to = narrow(target);
-    Transition *entry = find_entry(table, transition);
-    table->count += !entry->to; // It may replace a dead one.
-    *entry = transition;
-    if (table->count * 2 > table->capacity ||
-        (table->capacity > MIN_TRANSITION_CAPACITY && table->count < table->capacity / 16))
-        rehash(table);
-    return target;
-}
-
-// Moves later entries of the same cluster back, so that no probe meets an empty entry too early.
-static void remove_transition(TransitionTable *table, uint32_t empty) {
-    uint32_t mask = table->capacity - 1;
-    for (uint32_t i = (empty + 1) & mask; table->entries[i].to; i = (i + 1) & mask) {
-        if (probe_passes(home_of(table->entries[i]), empty, i, mask)) {
-            table->entries[empty] = table->entries[i];
-            empty = i;
-        }
-    }
-    table->entries[empty].to = 0;
-    table->count--;
-}
-
-bool shape_transitions_sweep(Vm *vm, ptrdiff_t *work_left) {
-    TransitionTable *table = vm->transitions;
-    for (; table->swept_count < table->capacity && *work_left > 0;
-         *work_left -= WORK_PER_WEAK_ENTRY) {
-        Shape *target = widen(table->entries[table->swept_count].to);
-        if (target && !heap_pinned_is_live(vm, target))
-            remove_transition(table, table->swept_count);
-        else
-            table->swept_count++;
-    }
-    if (table->swept_count < table->capacity)
-        return false;
-    table->swept_count = 0;
-    return true;
-}
 
 static void set_inline_capacity(Shape *root, uint32_t capacity) {
     root->inline_capacity = (uint8_t)capacity;
@@ -150,10 +50,11 @@ Shape *shape_new_root(Vm *vm, Object *prototype, CellKind kind, uint32_t inline_
 
 Shape *shape_for_prototype(Vm *vm, Object *prototype, CellKind kind, uint32_t inline_capacity) {
     Shape *from = prototype ? object_make_prototype(vm, prototype) : vm->null_prototype_shape;
-    Transition transition = transition_from(from, NULL, NEW_ROOT, kind << 8 | inline_capacity);
-    Shape *root = follow(vm, transition);
+    Link transition = link_from(from, NULL, LINK_NEW_ROOT, kind << 8 | inline_capacity);
+    Shape *root = link_follow(vm, transition);
     return root ? root
-                : remember(vm, transition, shape_new_root(vm, prototype, kind, inline_capacity));
+                : link_remember(vm, transition,
+                                shape_new_root(vm, prototype, kind, inline_capacity));
 }
 
 AllocationSite shape_construction_site(Vm *vm, Shape *root) {
@@ -173,7 +74,7 @@ void shape_make_unstable(Vm *vm, Shape *shape) {
         watchpoint_fire_slot(vm, shape, &shape->stability);
 }
 
-static Shape *new_child(Vm *vm, Shape *parent, Transition transition) {
+static Shape *new_child(Vm *vm, Shape *parent, Link transition) {
     ASSERT(!shape_is_unique(parent));
     shape_make_unstable(vm, parent);
     Shape *child = heap_allocate_pinned(vm, CELL_SHAPE, NULL, sizeof(Shape));
@@ -184,17 +85,17 @@ static Shape *new_child(Vm *vm, Shape *parent, Transition transition) {
     child->object_kind = parent->object_kind;
     child->elements_kind = parent->elements_kind;
     child->flags = parent->flags;
-    return remember(vm, transition, child);
+    return link_remember(vm, transition, child);
 }
 
 bool shape_has_transition(Vm *vm, Shape *shape, Name *name, PropertyFlag flags) {
-    return follow(vm, transition_from(shape, name, ADD_PROPERTY, flags));
+    return link_follow(vm, link_from(shape, name, LINK_ADD_PROPERTY, flags));
 }
 
 Shape *shape_with_property(Vm *vm, Shape *shape, Name *name, PropertyFlag flags) {
     flags &= PROPERTY_DEFAULT | PROPERTY_ACCESSOR;
-    Transition transition = transition_from(shape, name, ADD_PROPERTY, flags);
-    Shape *child = follow(vm, transition);
+    Link transition = link_from(shape, name, LINK_ADD_PROPERTY, flags);
+    Shape *child = link_follow(vm, transition);
     if (child)
         return child;
     child = new_child(vm, shape, transition);
@@ -212,8 +113,8 @@ Shape *shape_with_elements_kind(Vm *vm, Shape *shape, ElementsKind kind) {
         shape = parent;
     if (shape->elements_kind == kind)
         return shape;
-    Transition transition = transition_from(shape, NULL, CHANGE_ELEMENTS_KIND, kind);
-    Shape *child = follow(vm, transition);
+    Link transition = link_from(shape, NULL, LINK_CHANGE_ELEMENTS_KIND, kind);
+    Shape *child = link_follow(vm, transition);
     if (!child) {
         child = new_child(vm, shape, transition);
         child->elements_kind = kind;
@@ -225,8 +126,8 @@ Shape *shape_with_elements_kind(Vm *vm, Shape *shape, ElementsKind kind) {
 Shape *shape_with_flags(Vm *vm, Shape *shape, ShapeFlag flags) {
     if ((shape->flags & flags) == flags)
         return shape;
-    Transition transition = transition_from(shape, NULL, ADD_FLAGS, flags);
-    Shape *child = follow(vm, transition);
+    Link transition = link_from(shape, NULL, LINK_ADD_FLAGS, flags);
+    Shape *child = link_follow(vm, transition);
     if (!child) {
         child = new_child(vm, shape, transition);
         child->flags |= flags;
@@ -289,48 +190,34 @@ PropertyInfo shape_find(Vm *vm, Shape *shape, const Name *name) {
 
 Watchpoint *shape_watch(Vm *vm, Shape *unique, Name *name) {
     ASSERT(shape_is_unique(unique));
-    const KeyEntry *entry = unique->watches ? key_table_find(unique->watches, name) : NULL;
-    if (entry)
-        return widen(entry->payload);
-    Watchpoint *watchpoint = watchpoint_new(vm, "a watched property changed");
+    Link link = link_from(unique, name, LINK_WATCHPOINT, 0);
+    Watchpoint *watchpoint = link_follow(vm, link);
+    if (watchpoint && !watchpoint->has_fired)
+        return watchpoint;
+    watchpoint = watchpoint_new(vm, "a watched property changed");
     watchpoint->name = narrow(name);
-    key_table_add(vm, unique, &unique->watches,
-                  (KeyEntry){narrow(name), .payload = narrow(watchpoint)});
-    return watchpoint;
+    watchpoint_add_dependent(
+        vm, watchpoint_in_slot(vm, unique, &unique->all_watches, "a watched object changed"),
+        watchpoint);
+    return link_remember(vm, link, watchpoint);
 }
 
 void shape_notify_change(Vm *vm, Shape *unique, const Name *name) {
-    KeyEntry *entry = unique->watches ? key_table_find(unique->watches, name) : NULL;
-    if (!entry)
-        return;
-    Watchpoint *watchpoint = widen(entry->payload);
-    key_table_remove(vm, unique->watches, entry);
-    watchpoint_fire(vm, watchpoint);
+    Watchpoint *watchpoint =
+        unique->all_watches ? link_follow(vm, link_from(unique, name, LINK_WATCHPOINT, 0)) : NULL;
+    if (watchpoint)
+        watchpoint_fire(vm, watchpoint);
 }
 
 void shape_notify_all(Vm *vm, Shape *unique) {
-    KeyTable *watches = unique->watches;
-    if (!watches)
-        return;
-    STORE(vm, unique, watches, NULL);
-    for (uint32_t i = 0; i < watches->used; i++) {
-        if (watches->entries[i].key)
-            watchpoint_fire(vm, widen(watches->entries[i].payload));
-    }
+    watchpoint_fire_slot(vm, unique, &unique->all_watches);
 }
 
 void shapes_initialize(Vm *vm) {
-    vm->transitions = checked_calloc(1, sizeof(TransitionTable));
-    rehash(vm->transitions);
     vm->string_shape = allocate_root(vm, NULL, CELL_FLAT_LATIN1, 0);
     vm->symbol_shape = allocate_root(vm, NULL, CELL_SYMBOL, 0);
     vm->bigint_shape = allocate_root(vm, NULL, CELL_BIGINT, 0);
     vm->number_shape = allocate_root(vm, NULL, CELL_FREE, 0);
     vm->boolean_shape = allocate_root(vm, NULL, CELL_FREE, 0);
     vm->null_prototype_shape = allocate_root(vm, NULL, CELL_FREE, 0);
-}
-
-void shapes_destroy(Vm *vm) {
-    free(vm->transitions->entries);
-    free(vm->transitions);
 }

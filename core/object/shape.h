@@ -80,12 +80,12 @@ struct Shape {
     Cell cell;
     Object *prototype;
     struct KeyTable *table;          // Key to PropertyInfo. Made on demand for a shared shape.
-    struct KeyTable *watches;        // Unique shapes: key to Watchpoint.
     struct KeyList *enumerable_keys; // A cache for for-in and Object.keys.
     NARROW(Shape) parent;            // Shared shapes: the one that this is a transition from.
     NARROW(Shape) root;              // Of the transition tree. A unique shape is its own.
     NARROW(Name) key;                // The property that the transition added, if it added one.
     NARROW(Watchpoint) stability;    // See shape_watch_stability.
+    NARROW(Watchpoint) all_watches;  // Unique shapes: fires every watchpoint of shape_watch.
     NARROW(Watchpoint) retired; // Roots: fires when it stops being a constructor's initial shape.
     PropertyInfo info;          // Of `key`.
     uint32_t slot_count;
@@ -179,6 +179,7 @@ struct KeyTable *shape_table(Vm *vm, Shape *shape);
 // reconfigured or first overwritten, or when the shape's prototype, flags or elements kind change.
 // The name vm->symbols.elements stands for sparse elements getting their first or losing their
 // last.
+// The shape holds it weakly, so a name that nothing relies on any more costs nothing.
 Watchpoint *shape_watch(Vm *vm, Shape *unique, Name *name);
 void shape_notify_change(Vm *vm, Shape *unique, const Name *name);
 void shape_notify_all(Vm *vm, Shape *unique);
@@ -189,6 +190,3 @@ Watchpoint *shape_watch_stability(Vm *vm, Shape *shape);
 void shape_make_unstable(Vm *vm, Shape *shape);
 
 void shapes_initialize(Vm *vm);
-void shapes_destroy(Vm *vm);
-// Transitions are weak. This drops those that a full collection found dead.
-bool shape_transitions_sweep(Vm *vm, ptrdiff_t *work_left);

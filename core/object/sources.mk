@@ -4,6 +4,7 @@ libdyno_a_SOURCES += core/object/layout.c core/object/layout.h
 libdyno_a_SOURCES += core/object/key.c core/object/key.h
 libdyno_a_SOURCES += core/object/string.h
 libdyno_a_SOURCES += core/object/shape.c core/object/shape.h
+libdyno_a_SOURCES += core/object/weak_links.c core/object/weak_links.h
 libdyno_a_SOURCES += core/object/key_table.c core/object/key_table.h
 libdyno_a_SOURCES += core/object/object.c core/object/object.h
 libdyno_a_SOURCES += core/object/elements.c core/object/elements.h

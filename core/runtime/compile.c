@@ -209,7 +209,7 @@ bool compile_function(Vm *vm, FunctionInfo *info) {
 // Code made from a string imports relative to the script that made it.
 static Script *derived_script_new(Vm *vm, String *source, Script *parent) {
     Script *script = script_new(vm, source, atom_from_ascii(vm, "<anonymous>"));
-    script->parent = parent;
+    script->parent = parent && parent->parent ? parent->parent : parent;
     return script;
 }
 

@@ -10,16 +10,17 @@ typedef struct JobQueue {
     Job *first, *last;
 } JobQueue;
 
-// Nothing but references.
 struct Jobs {
     JobQueue promise_jobs;
     JobQueue finalization_jobs;
     JobQueue rejections;      // These only carry a promise, as their state.
     Collection *kept_objects; // A set that no program sees, or NULL.
+    // No references from here on.
+    size_t rejection_count, most_rejections;
 };
 
 static void visit_jobs(Vm *vm, void *state, Visitor *visitor) {
-    for (size_t i = 0; i < sizeof(struct Jobs) / sizeof(Value); i++)
+    for (size_t i = 0; i < offsetof(struct Jobs, rejection_count) / sizeof(Value); i++)
         visitor->visit(visitor, (Value *)state + i);
 }
 
@@ -108,16 +109,35 @@ bool jobs_keep_object(Vm *vm, Value target) {
     return collection_insert(vm, vm->jobs->kept_objects, target);
 }
 
+static Job *take_unhandled(Vm *vm, JobQueue *rejections) {
+    for (Job *entry; (entry = queue_take(vm, rejections));) {
+        vm->jobs->rejection_count--;
+        if (!as_promise(entry->state)->is_handled)
+            return entry;
+    }
+    return NULL;
+}
+
+static void add_rejection(Vm *vm, Job *entry) {
+    queue_add(vm, &vm->jobs->rejections, entry);
+    vm->jobs->rejection_count++;
+}
+
+// A task may never end, so those that have been handled are dropped whenever the queue has doubled.
 void jobs_track_rejection(Vm *vm, Object *promise) {
-    JobQueue *rejections = &vm->jobs->rejections;
-    while (rejections->first && as_promise(rejections->first->state)->is_handled)
-        queue_take(vm, rejections);
-    queue_add(vm, rejections, job_new(vm, NULL, cell_value(promise), VALUE_UNDEFINED));
+    struct Jobs *jobs = vm->jobs;
+    if (jobs->rejection_count >= jobs->most_rejections) {
+        JobQueue all = jobs->rejections;
+        jobs->rejections = (JobQueue){0};
+        for (Job *entry; (entry = take_unhandled(vm, &all));)
+            add_rejection(vm, entry);
+        jobs->most_rejections = 2 * jobs->rejection_count;
+    }
+    add_rejection(vm, job_new(vm, NULL, cell_value(promise), VALUE_UNDEFINED));
 }
 
 Value jobs_take_unhandled_rejection(Vm *vm) {
-    for (const Job *entry; (entry = queue_take(vm, &vm->jobs->rejections));)
-        if (!as_promise(entry->state)->is_handled)
-            return as_promise(entry->state)->result;
-    return VALUE_HOLE;
+    vm->jobs->most_rejections = 0;
+    const Job *entry = take_unhandled(vm, &vm->jobs->rejections);
+    return entry ? as_promise(entry->state)->result : VALUE_HOLE;
 }

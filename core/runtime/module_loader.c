@@ -201,9 +201,7 @@ Promise *module_run(Vm *vm, Realm *realm, const char *path) {
 // Code from eval or a Function constructor belongs to the file that it came from.
 static Script *file_script_of(Value function) {
     Script *script = script_of(as_function(function));
-    while (script->parent)
-        script = script->parent;
-    return script;
+    return script->parent ?: script;
 }
 
 Value runtime_import_meta(Vm *vm, Value function) {

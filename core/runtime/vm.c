@@ -7,6 +7,7 @@
 #include "core/feedback/inline_cache.h"
 #include "core/object/string.h"
 #include "core/object/typed_array.h"
+#include "core/object/weak_links.h"
 #include "core/runtime/errors.h"
 #include "core/runtime/flags.h"
 #include "core/runtime/jobs.h"
@@ -81,6 +82,7 @@ Vm *vm_new(const Flags *flags) {
     telemetry_initialize(vm);
     heap_initialize(vm);
     watchpoints_initialize(vm);
+    links_initialize(vm);
     shapes_initialize(vm);
     vm->empty_array = value_array_new_pinned(vm, 0);
     vm->unbound = binding_new(vm, VALUE_HOLE, BINDING_READ_ONLY);
@@ -105,7 +107,7 @@ void vm_destroy(Vm *vm) {
     if (vm->jit)
         vm->destroy_jit(vm->jit);
     strings_destroy(vm);
-    shapes_destroy(vm);
+    links_destroy(vm);
     telemetry_destroy(vm);
     date_cache_destroy(vm);
     free(vm->stack_memory);

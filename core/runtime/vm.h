@@ -82,12 +82,10 @@ struct Vm {
     Shape *null_prototype_shape;         // Stands for the missing prototype among the transitions.
     Binding *unbound;                    // Always the hole: what a global site starts with.
     Watchpoint *no_detached_buffers;
-    Realm *default_realm; // Current while no function runs.
-    Object *symbol_registry;
+    Realm *default_realm;                  // Current while no function runs.
     ValueArray *number_strings;            // A cache for number_to_string.
     struct WeakCollection *string_windows; // With copied_slice_units: see string_windows.c.
     ValueArray *regexp_cache;
-    ValueArray *eval_cache;
     ValueArray *kept_bytecode; // For --print-feedback. Its `extra` is the count.
     Bytecode *throw_bytecode;  // With throw_offset, where the latest exception was thrown.
     CommonNames names;
@@ -107,7 +105,7 @@ struct Vm {
     const Flags *flags;
     struct Heap *heap;
     struct AtomTable *atoms;
-    struct TransitionTable *transitions;
+    struct LinkTable *links;
     struct Watchpoints *watchpoints;
     struct MegamorphicCache *megamorphic_cache;
     struct SpareBuffers *spare_buffers;

@@ -17,19 +17,40 @@ static bool is_earlier(Timer a, Timer b) {
     return a.due_ns != b.due_ns ? a.due_ns < b.due_ns : a.sequence < b.sequence;
 }
 
-// Delays count from one instant for a whole task, so that how long the task takes cannot reorder
-// its timers. Under --predictable that instant moves only from one timer to the next.
-static void schedule(Vm *vm, uint32_t id, double delay_ms) {
-    Host *host = vm->host;
-    if (!host->loop_time_ns)
-        host->loop_time_ns = monotonic_ns();
-    Timer timer = {host->loop_time_ns + (uint64_t)(delay_ms * 1e6), host->timers_started++, id};
+static void insert_timer(Host *host, Timer timer) {
     VECTOR_PUSH(&host->timers, timer);
     Timer *heap = host->timers.items;
     uint32_t index = host->timers.count - 1;
     for (; index > 0 && is_earlier(timer, heap[(index - 1) / 2]); index = (index - 1) / 2)
         heap[index] = heap[(index - 1) / 2];
     heap[index] = timer;
+}
+
+// What the timer will call, or NULL if it has been cleared.
+static ValueArray *timer_call_of(const Host *host, Timer timer) {
+    return as_pointer(elements_find(host->roots.timer_calls, timer.id).value);
+}
+
+// Builds the heap again where it lies.
+static void drop_cleared_timers(Host *host) {
+    uint32_t count = host->timers.count;
+    host->timers.count = 0;
+    for (uint32_t index = 0; index < count; index++)
+        if (timer_call_of(host, host->timers.items[index]))
+            insert_timer(host, host->timers.items[index]);
+    host->most_timers = 2 * host->timers.count;
+}
+
+// Delays count from one instant for a whole task, so that how long the task takes cannot reorder
+// its timers. Under --predictable that instant moves only from one timer to the next.
+static void schedule(Vm *vm, uint32_t id, double delay_ms) {
+    Host *host = vm->host;
+    if (!host->loop_time_ns)
+        host->loop_time_ns = monotonic_ns();
+    if (host->timers.count > host->most_timers)
+        drop_cleared_timers(host);
+    insert_timer(
+        host, (Timer){host->loop_time_ns + (uint64_t)(delay_ms * 1e6), host->timers_started++, id});
 }
 
 static void remove_earliest(Host *host) {
@@ -62,7 +83,7 @@ uint32_t event_loop_start_timer(Vm *vm, Value callback, double delay_ms) {
     return add_timer(vm, timer_call, MIN(delay_ms, INT32_MAX), false);
 }
 
-// The timer stays in the heap until it comes to the top.
+// The timer stays in the heap until it comes to the top, or the heap has doubled.
 void event_loop_cancel_timer(Vm *vm, uint32_t id) {
     if (id <= vm->host->last_timer_id)
         ordinary_delete(vm, vm->host->roots.timer_calls, index_key(id));
@@ -108,9 +129,9 @@ const BuiltinProperty timer_functions[] = {
 // What the earliest timer that has not been cleared will call, or NULL.
 static ValueArray *next_timer_call(Host *host) {
     for (; host->timers.count; remove_earliest(host)) {
-        Value found = elements_find(host->roots.timer_calls, host->timers.items[0].id).value;
-        if (!is_hole(found))
-            return as_pointer(found);
+        ValueArray *timer_call = timer_call_of(host, host->timers.items[0]);
+        if (timer_call)
+            return timer_call;
     }
     return NULL;
 }

@@ -160,6 +160,7 @@ MAY_COLLECT static ExitStatus run_as_host(Vm *vm, const CommandLine *command) {
     Host *host = vm->host;
     host->roots.shared = VALUE_UNDEFINED;
     host->roots.timer_calls = object_new_with_prototype(vm, NULL);
+    elements_make_sparse(vm, host->roots.timer_calls); // Ids only grow.
     host->roots.console_data = object_new_with_prototype(vm, NULL);
     host->roots.realms = value_array_new(vm, 1);
     host->roots.realms->values[0] = cell_value(vm->default_realm);

@@ -24,7 +24,8 @@ typedef struct Host {
     VECTOR(Timer) timers; // A binary heap, earliest first.
     uint64_t loop_time_ns, timers_started;
     uint32_t last_timer_id;
-    sem_t wake_up; // Ends a wait for a timer, so that the thread takes its interrupts.
+    uint32_t most_timers; // Past this many, those that were cleared are dropped.
+    sem_t wake_up;        // Ends a wait for a timer, so that the thread takes its interrupts.
 
     uint64_t iterations, iteration_start_ns;
     int console_indent;

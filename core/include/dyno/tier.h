@@ -13,7 +13,8 @@ typedef struct Tier Tier;
 struct Code {
     Cell cell;
     NARROW(Bytecode) bytecode;
-    NARROW(ValueArray) references; // Pinned. All that the code needs alive, movable or not.
+    NARROW(ValueArray) references;   // Pinned. All that the code needs alive, movable or not.
+    NARROW(NarrowArray) watchpoints; // The engine's own.
     NARROW(Code) next_osr;
     uint32_t id;         // Of its compile event.
     uint32_t osr_offset; // The loop header at which it takes over a frame, or NO_OSR.
