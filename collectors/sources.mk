@@ -6,7 +6,6 @@ libdyno_a_SOURCES += collectors/mark_compact.c
 libdyno_a_SOURCES += collectors/mark_sweep.c
 libdyno_a_SOURCES += collectors/nogc.c
 libdyno_a_SOURCES += collectors/orinoco.c
-libdyno_a_SOURCES += collectors/parts/bitmap.h
 libdyno_a_SOURCES += collectors/parts/block_pool.c collectors/parts/block_pool.h
 libdyno_a_SOURCES += collectors/parts/bypass.c collectors/parts/bypass.h
 libdyno_a_SOURCES += collectors/parts/compactor.c collectors/parts/compactor.h

@@ -1,6 +1,8 @@
 #include "collectors/parts/block_pool.h"
 
 #define GROWTH_BLOCKS 256
+#define BLOCKS_PER_HUGE_PAGE (HUGE_PAGE_BYTES / BLOCK_BYTES)
+#define LEAST_BLOCKS_AHEAD 1024
 
 static void *keep_mapping(BlockPool *pool, void *start, size_t bytes) {
     VECTOR_PUSH(&pool->mappings, (Mapping){start, bytes});
@@ -8,15 +10,19 @@ static void *keep_mapping(BlockPool *pool, void *start, size_t bytes) {
 }
 
 static void *reserve(BlockPool *pool, size_t bytes) {
-    return keep_mapping(pool, pages_reserve(pool->vm, bytes), bytes);
+    return keep_mapping(pool, pages_reserve_uncommitted(pool->vm, bytes), bytes);
 }
 
 void *block_pool_add_table(BlockPool *pool, size_t bits_per_block) {
-    return reserve(pool, pool->capacity * bits_per_block / 8);
+    CHECK(!pool->committed_end);
+    char *start = reserve(pool, pool->capacity * bits_per_block / 8);
+    VECTOR_PUSH(&pool->tables, (BlockTable){start, bits_per_block});
+    return start;
 }
 
 static void make_tables(BlockPool *pool, Vm *vm, size_t capacity_bytes) {
-    *pool = (BlockPool){.vm = vm, .capacity = align_up(capacity_bytes / BLOCK_BYTES, 64)};
+    *pool = (BlockPool){.vm = vm,
+                        .capacity = align_up(capacity_bytes / BLOCK_BYTES, BLOCKS_PER_HUGE_PAGE)};
     pool->first_free = pool->capacity;
     pool->blocks = block_pool_add_table(pool, 8 * sizeof(Block));
     pool->marks = block_pool_add_table(pool, MARKS_PER_BLOCK);
@@ -27,8 +33,8 @@ static void make_tables(BlockPool *pool, Vm *vm, size_t capacity_bytes) {
 
 void block_pool_initialize(BlockPool *pool, Vm *vm, size_t capacity_bytes) {
     make_tables(pool, vm, capacity_bytes);
-    pool->base =
-        align_up((uintptr_t)reserve(pool, (pool->capacity + 1) * BLOCK_BYTES), BLOCK_BYTES);
+    pool->base = align_up((uintptr_t)reserve(pool, pool->capacity * BLOCK_BYTES + HUGE_PAGE_BYTES),
+                          HUGE_PAGE_BYTES);
 }
 
 void block_pool_initialize_pinned(BlockPool *pool, Vm *vm) {
@@ -39,12 +45,22 @@ void block_pool_destroy(BlockPool *pool) {
     VECTOR_FOR_EACH (mapping, &pool->mappings)
         pages_unreserve(mapping->start, mapping->bytes);
     VECTOR_FREE(&pool->mappings);
+    VECTOR_FREE(&pool->tables);
 }
 
 char *block_pool_set_aside(BlockPool *pool, size_t bytes) {
     CHECK(!pool->end && bytes % BLOCK_BYTES == 0 && bytes / BLOCK_BYTES < pool->capacity);
-    pool->end = bytes / BLOCK_BYTES;
+    pool->committed_end = pool->end = align_up(bytes / BLOCK_BYTES, BLOCKS_PER_HUGE_PAGE);
     return (char *)pool->base;
+}
+
+void block_pool_commit(BlockPool *pool, size_t first, size_t end) {
+    pages_commit(pool->vm, block_start(pool, &pool->blocks[first]), (end - first) * BLOCK_BYTES);
+    VECTOR_FOR_EACH (table, &pool->tables) {
+        size_t offset = first * table->bits_per_block / 8;
+        heap_commit(pool->vm, table->start + offset,
+                    align_up(end * table->bits_per_block, 8) / 8 - offset);
+    }
 }
 
 void block_pool_charge(BlockPool *pool, ptrdiff_t bytes) {
@@ -64,21 +80,40 @@ void block_pool_charge_survivors_as_old(BlockPool *pool) {
 static void add_free_blocks(BlockPool *pool, size_t first, size_t count) {
     for (size_t index = first; index < first + count; index++)
         bitmap_put(pool->free, index, true);
+    pool->free_count += count;
     pool->first_free = MIN(pool->first_free, first);
     pool->end = MAX(pool->end, first + count);
 }
 
+// A commit waits for any helper that is faulting pages in, so a pool commits seldom, and well
+// ahead.
+static void commit_ahead(BlockPool *pool, size_t end) {
+    size_t ahead = align_up(MAX(pool->taken_count / 4, LEAST_BLOCKS_AHEAD), BLOCKS_PER_HUGE_PAGE);
+    if (pool->taken_count &&
+        heap_system_has_room(pool->vm, (end + ahead - pool->committed_end) * BLOCK_BYTES))
+        end = MIN(end + ahead, pool->capacity);
+    block_pool_commit(pool, pool->committed_end, end);
+    pool->committed_end = end;
+}
+
+static size_t take_low_blocks(BlockPool *pool, size_t count) {
+    size_t bytes = count * BLOCK_BYTES;
+    void *start = pages_reserve_low(pool->vm, pool->end * BLOCK_BYTES, bytes);
+    size_t first = (uintptr_t)keep_mapping(pool, start, bytes) / BLOCK_BYTES;
+    block_pool_commit(pool, first, first + count);
+    return first;
+}
+
 static void grow(BlockPool *pool, size_t run_length) {
-    size_t count = MAX(run_length, GROWTH_BLOCKS), first = pool->end;
-    if (!pool->base) {
-        size_t bytes = (count + 1) * BLOCK_BYTES;
-        void *start = keep_mapping(pool, pages_reserve_low(pool->vm, bytes), bytes);
-        first = align_up((uintptr_t)start, BLOCK_BYTES) / BLOCK_BYTES;
-    }
-    if (count > pool->capacity - first)
+    size_t count = align_up(MAX(run_length, GROWTH_BLOCKS), BLOCKS_PER_HUGE_PAGE);
+    if (!pool->base)
+        return add_free_blocks(pool, take_low_blocks(pool, count), count);
+    if (count > pool->capacity - pool->end)
         heap_out_of_memory(pool->vm, "the heap has no %zu KiB in one piece (see --heap)",
                            run_length * BLOCK_BYTES / KIB);
-    add_free_blocks(pool, first, count);
+    if (pool->end + count > pool->committed_end)
+        commit_ahead(pool, pool->end + count);
+    add_free_blocks(pool, pool->end, count);
 }
 
 // The index of the first run that is long enough, or pool->end.
@@ -105,12 +140,18 @@ Block *block_pool_take(BlockPool *pool, size_t run_length) {
         bitmap_put(pool->resident, index, true);
     }
     pool->blocks[first].run_length = (uint32_t)run_length;
+    pool->free_count -= run_length;
+    pool->taken_count += run_length;
+    if (!pool->base)
+        heap_draw_on(pool->vm, RESOURCE_LOW_ADDRESSES, run_length * BLOCK_BYTES,
+                     pages_low_bytes_left() + pool->free_count * BLOCK_BYTES, LOW_PAGES_BYTES);
     return &pool->blocks[first];
 }
 
 void block_pool_give_back(BlockPool *pool, Block *first) {
     size_t run_length = first->run_length;
     *first = (Block){0};
+    pool->taken_count -= run_length;
     add_free_blocks(pool, (size_t)(first - pool->blocks), run_length);
     block_pool_charge(pool, -(ptrdiff_t)(run_length * CHARGE_PER_BLOCK));
 }

@@ -2,8 +2,8 @@
 // and mark bits are in dense side tables, so neither marking nor sweeping writes to a block.
 #pragma once
 
-#include "collectors/parts/bitmap.h"
 #include "collectors/parts/pages.h"
+#include "core/base/bitmap.h"
 
 #define BLOCK_BYTES (16 * KIB)
 #define MARKS_PER_BLOCK (BLOCK_BYTES / 8)
@@ -32,8 +32,14 @@ typedef struct Mapping {
     size_t bytes;
 } Mapping;
 
+typedef struct BlockTable {
+    char *start;
+    size_t bits_per_block;
+} BlockTable;
+
 // The tables cover `capacity` blocks from `base`. A pinned pool covers all the low addresses, which
-// it shares with other VMs, and maps them a piece at a time.
+// it shares with other VMs, and maps them a piece at a time. Blocks and their parts of the tables
+// are committed together.
 typedef struct BlockPool {
     Vm *vm;
     uintptr_t base;
@@ -42,11 +48,14 @@ typedef struct BlockPool {
     // A bit for each word. Marking sets `marks`, which are otherwise clear. They then become
     // `live`, by which the allocator finds gaps, also during the next marking.
     uint64_t *marks, *live;
-    uint64_t *free;     // A bit for each block.
-    uint64_t *resident; // A bit for each block that may have memory behind it.
-    size_t first_free;  // No free block is below it.
-    size_t end;         // No block of the pool is at or above it.
+    uint64_t *free;       // A bit for each block.
+    uint64_t *resident;   // A bit for each block that may have memory behind it.
+    size_t first_free;    // No free block is below it.
+    size_t end;           // No block of the pool is at or above it.
+    size_t committed_end; // From `end` up to here, blocks are committed ahead.
+    size_t free_count, taken_count;
     VECTOR(Mapping) mappings;
+    VECTOR(BlockTable) tables;
     // If young cells are born in the pool, it charges the young generation until they have
     // survived.
     bool holds_young_cells;
@@ -56,10 +65,12 @@ typedef struct BlockPool {
 void block_pool_initialize(BlockPool *pool, Vm *vm, size_t capacity_bytes);
 void block_pool_initialize_pinned(BlockPool *pool, Vm *vm);
 void block_pool_destroy(BlockPool *pool);
-// A zeroed table that lasts as long as the pool.
+// A zeroed table that lasts as long as the pool, which must not have been used yet.
 void *block_pool_add_table(BlockPool *pool, size_t bits_per_block);
-// Keeps the lowest addresses of an unused pool for the caller, and returns their start.
+// Keeps the lowest addresses of an unused pool for the caller, and returns their start. The
+// caller commits them as it needs them.
 char *block_pool_set_aside(BlockPool *pool, size_t bytes);
+void block_pool_commit(BlockPool *pool, size_t first, size_t end);
 
 // As heap_charge, for the generation that the pool charges.
 void block_pool_charge(BlockPool *pool, ptrdiff_t bytes);

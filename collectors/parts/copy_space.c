@@ -6,12 +6,12 @@
 void copy_space_initialize(CopySpace *space, Vm *vm, const CollectorSetup *setup,
                            Generation generation, bool has_copy_reserve) {
     size_t half_bytes = align_up(2 * (setup->limit_bytes + POISON_WINDOW_BYTES), PAGE_BYTES);
-    char *low = pages_reserve(vm, 2 * half_bytes), *high = low + half_bytes;
+    char *low = pages_reserve_uncommitted(vm, 2 * half_bytes), *high = low + half_bytes;
     *space = (CopySpace){.vm = vm,
                          .reservation = low,
                          .half_bytes = half_bytes,
-                         .current = {low, low, low},
-                         .other = {high, high, high},
+                         .current = {low, low, low, low},
+                         .other = {high, high, high, high},
                          .aged_end = low,
                          .end = low,
                          .stride_bytes =
@@ -37,11 +37,27 @@ static void set_limit(CopySpace *space) {
                            MIN(room, space->stride_bytes + copy_space_used_bytes(space) % 127 * 8);
 }
 
+static void commit_half(CopySpace *space, CopyHalf *half, size_t bytes) {
+    if (half->start + bytes <= half->committed_end)
+        return;
+    char *end = (char *)align_up((uintptr_t)half->start + bytes, HUGE_PAGE_BYTES);
+    end = MIN(end, half->base + space->half_bytes);
+    pages_commit(space->vm, half->committed_end, (size_t)(end - half->committed_end));
+    half->committed_end = end;
+}
+
+void copy_space_commit_reserve(CopySpace *space, size_t bytes) {
+    commit_half(space, &space->other, bytes);
+}
+
 void copy_space_resize(CopySpace *space, size_t bytes) {
     bytes = MAX(bytes, copy_space_used_bytes(space));
     size_t charge = bytes * space->charges_per_byte;
     heap_charge(space->vm, space->generation, (ptrdiff_t)(charge - space->charged_bytes));
     space->charged_bytes = charge;
+    commit_half(space, &space->current, bytes);
+    if (space->charges_per_byte > 1)
+        copy_space_commit_reserve(space, bytes);
     space->end = space->current.start + bytes;
     if (!space->is_bypassed)
         set_limit(space);

@@ -16,6 +16,7 @@ typedef struct CopyHalf {
     char *base;
     char *start;        // Above `base` only when poisoning, so as not to reuse addresses soon.
     char *resident_end; // No page above it has memory.
+    char *committed_end;
 } CopyHalf;
 
 // How much a bump space takes at a time. It must be less than the least room that the engine leaves
@@ -52,6 +53,8 @@ void copy_space_forgo(CopySpace *space, size_t bytes);
 void copy_space_set_bypassed(CopySpace *space, bool is_bypassed);
 // Puts the end this far from the start, or at the cursor if that is further.
 void copy_space_resize(CopySpace *space, size_t bytes);
+// The other half can always take all that is in the current one. This lets it take `bytes`.
+void copy_space_commit_reserve(CopySpace *space, size_t bytes);
 // Makes the other half, now filled up to `survivors_end`, the current one.
 void copy_space_flip(CopySpace *space, char *survivors_end, bool poisons);
 // Releases the memory of each half beyond `bytes`.

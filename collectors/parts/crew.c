@@ -87,7 +87,7 @@ static void *run_helper(void *argument) {
 static void prepare_helpers(Crew *crew) {
     for (; crew->started_count < crew->helper_count; crew->started_count++) {
         Helper *helper = &crew->helpers[crew->started_count];
-        helper->thread = thread_start(crew->name, run_helper, helper);
+        helper->thread = thread_start(crew->name, SHALLOW_STACK_BYTES, run_helper, helper);
     }
     for (Helper *helper = crew->helpers; helper < crew->helpers + crew->helper_count; helper++)
         thread_keep_away(helper->thread, &helper->avoided_processor);

@@ -1,29 +1,61 @@
 #include "collectors/parts/pages.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
-static void *map_pages(Vm *vm, size_t bytes, int flags, const char *what) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
-    if (start == MAP_FAILED)
-        heap_out_of_memory(vm, "cannot reserve %zu KiB of %s: %s", bytes / KIB, what,
-                           strerror(errno));
-    return start;
+static _Atomic size_t reserved_low_bytes;
+
+_Noreturn static void refuse(Vm *vm, size_t bytes, const char *what, const char *reason) {
+    heap_out_of_memory(vm, "cannot reserve %zu KiB of %s: %s", bytes / KIB, what, reason);
 }
 
-void *pages_reserve(Vm *vm, size_t bytes) {
-    void *start = map_pages(vm, bytes, 0, "address space (a smaller --heap needs less)");
+void *pages_reserve_uncommitted(Vm *vm, size_t bytes) {
+    void *start = addresses_reserve(bytes);
+    if (!start)
+        refuse(vm, bytes, "address space (a smaller --heap needs less)", strerror(errno));
     CHECK(!is_pinned(start));
     return start;
 }
 
-void *pages_reserve_low(Vm *vm, size_t bytes) {
-    return map_pages(vm, bytes, MAP_32BIT, "low address space for shapes, names and code");
+void pages_commit(Vm *vm, void *start, size_t bytes) {
+    heap_commit(vm, start, bytes);
+    heap_cover_with_barriers(vm, start, bytes);
+}
+
+void *pages_reserve(Vm *vm, size_t bytes) {
+    void *start = pages_reserve_uncommitted(vm, bytes);
+    pages_commit(vm, start, bytes);
+    return start;
+}
+
+// MAP_32BIT would offer only the second GiB.
+void *pages_reserve_low(Vm *vm, uintptr_t preferred, size_t bytes) {
+    const char *what = "low address space for shapes, names and code";
+    size_t first = MAX(preferred, LOW_PAGES_START) - LOW_PAGES_START;
+    for (size_t tried = 0; tried < LOW_PAGES_BYTES; tried += HUGE_PAGE_BYTES) {
+        size_t offset = (first + tried) % LOW_PAGES_BYTES;
+        if (bytes > LOW_PAGES_BYTES - offset)
+            continue;
+        void *start = addresses_reserve_at(LOW_PAGES_START + offset, bytes);
+        if (start) {
+            CHECK((uintptr_t)start == LOW_PAGES_START + offset);
+            reserved_low_bytes += bytes;
+            return start;
+        }
+        if (errno != EEXIST)
+            refuse(vm, bytes, what, strerror(errno));
+    }
+    refuse(vm, bytes, what, "the 2 GiB are in use");
+}
+
+size_t pages_low_bytes_left(void) {
+    return LOW_PAGES_BYTES - reserved_low_bytes;
 }
 
 void pages_unreserve(void *start, size_t bytes) {
-    CHECK(munmap(start, bytes) == 0);
+    addresses_unreserve(start, bytes);
+    reserved_low_bytes -= is_pinned(start) ? bytes : 0;
 }
 
 void pages_prefer_huge(void *start, size_t bytes) {

@@ -29,7 +29,7 @@ void prefaulter_free(Prefaulter *prefaulter) {
     free(prefaulter);
 }
 
-// Blocks from the pool's end on are as good as free.
+// Those committed beyond the pool's end are as good as free.
 static size_t next_free_block(const BlockPool *pool, size_t index) {
     return index < pool->end ? bitmap_find(pool->free, index, pool->end, true) : index;
 }
@@ -38,7 +38,8 @@ void prefault_free_blocks(Prefaulter *prefaulter, BlockPool *pool, size_t bytes)
     // Free blocks are not charged, but once backed they take memory, so they must fit in the limit.
     size_t count = MIN(bytes, heap_old_room_bytes(pool->vm)) / BLOCK_BYTES;
     for (size_t index = next_free_block(pool, MIN(pool->first_free, pool->end));
-         count > 0 && index < pool->capacity; count--, index = next_free_block(pool, index + 1)) {
+         count > 0 && index < pool->committed_end;
+         count--, index = next_free_block(pool, index + 1)) {
         if (bitmap_get(pool->resident, index))
             continue;
         bitmap_put(pool->resident, index, true);

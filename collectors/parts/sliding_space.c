@@ -18,12 +18,22 @@ typedef struct Compaction {
     size_t moving_bytes;
 } Compaction;
 
+// The tables of a compaction have an entry for the word after the last.
+static void commit_through(SlidingSpace *space, const char *end) {
+    size_t blocks = align_up((size_t)(end - space->base) + 1, HUGE_PAGE_BYTES) / BLOCK_BYTES;
+    if (blocks <= space->committed_blocks)
+        return;
+    block_pool_commit(&space->spaces->old.pool, space->committed_blocks, blocks);
+    space->committed_blocks = blocks;
+}
+
 static void set_end(SlidingSpace *space, char *end) {
     Vm *vm = space->spaces->vm;
     size_t charge =
         align_up((size_t)(end - space->start), BLOCK_BYTES) / BLOCK_BYTES * CHARGE_PER_BLOCK;
     heap_charge(vm, GENERATION_OLD, (ptrdiff_t)(charge - space->charged_bytes));
     space->charged_bytes = charge;
+    commit_through(space, end);
     vm->allocation_limit = end;
     space->resident_end = MAX(space->resident_end, end);
 }

@@ -18,6 +18,7 @@ typedef struct SlidingSpace {
     char *start;        // Of the first cell. Above `base` only when poisoning.
     char *resident_end; // No page above it has memory.
     size_t reserved_bytes, extension_bytes, charged_bytes;
+    size_t committed_blocks;
 } SlidingSpace;
 
 // Nothing may have been taken from the old pool yet.

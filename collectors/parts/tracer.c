@@ -443,8 +443,14 @@ void trace_nursery(Spaces *spaces, size_t survivor_bytes, CollectionResult *resu
     Mode serial_mode = spaces->marker && !spaces->compactor ? MARKING_SCAVENGE : SCAVENGE;
     Tracer tracer =
         make_tracer(spaces, scavengers ? PARALLEL_SCAVENGE : serial_mode, survivor_bytes);
-    if (scavengers)
+    if (scavengers) {
+        // A buffer is left with less room than the cell that did not fit, and each thread may take
+        // one past the limit.
+        size_t last_buffers = (scavengers->crew.helper_count + 1) * MAX_COPIED_CELL_BYTES;
+        copy_space_commit_reserve(&spaces->copying,
+                                  MIN(2 * result->collected_bytes, survivor_bytes) + last_buffers);
         ready_helpers(scavengers, &tracer);
+    }
     if (spaces->barriers.remembering == BARRIER_CARD)
         remember_dirty_cards(spaces);
     remembered_set_take(&spaces->remembered, &tracer.stack);

@@ -68,7 +68,7 @@ size_t physical_memory_limit(void) {
 }
 
 size_t address_space_limit(void) {
-    struct rlimit all, data;
-    CHECK(getrlimit(RLIMIT_AS, &all) == 0 && getrlimit(RLIMIT_DATA, &data) == 0);
-    return MIN(all.rlim_cur, data.rlim_cur);
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_AS, &limit) == 0);
+    return limit.rlim_cur;
 }

@@ -10,5 +10,5 @@ size_t control_group_memory_limit(const char *membership, const char *mount);
 // The machine's memory, or the container's if that is less.
 size_t physical_memory_limit(void);
 
-// What `ulimit -v` or `ulimit -d` allows. Reserved addresses count, whether used or not.
+// What `ulimit -v` allows. Reserved addresses count, whether used or not.
 size_t address_space_limit(void);

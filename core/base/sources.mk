@@ -15,3 +15,5 @@ libdyno_a_SOURCES += core/base/cpu.c core/base/cpu.h
 libdyno_a_SOURCES += core/include/dyno/plugin.h core/include/dyno/layout_hash.h
 libdyno_a_SOURCES += core/include/dyno/plugin.h
 libdyno_a_SOURCES += core/base/text_printer.c core/base/text_printer.h
+libdyno_a_SOURCES += core/base/address_space.c core/base/address_space.h
+libdyno_a_SOURCES += core/base/bitmap.h

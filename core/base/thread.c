@@ -4,11 +4,15 @@
 
 #include <sched.h>
 
-pthread_t thread_start(const char *name, void *(*run)(void *), void *argument) {
+pthread_t thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *argument) {
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, run, argument);
+    pthread_attr_t attributes;
+    CHECK(pthread_attr_init(&attributes) == 0 &&
+          pthread_attr_setstacksize(&attributes, stack_bytes) == 0);
+    int error = pthread_create(&thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
     if (error)
-        out_of_memory("cannot start the thread %s: %s (see ulimit -v and -u)", name,
+        out_of_memory("cannot start the thread %s: %s (see ulimit -v, -d and -u)", name,
                       strerror(error));
     pthread_setname_np(thread, name);
     return thread;

@@ -5,8 +5,11 @@
 #include <stdint.h>
 #include <time.h>
 
+// A thread's stack is committed as a whole, so only one that recurs should have a deep one.
+enum { SHALLOW_STACK_BYTES = 1 << 20, DEEP_STACK_BYTES = 8 << 20 };
+
 // The name has at most 15 bytes. If the system refuses, the process ends as out of memory.
-pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
+pthread_t thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *argument);
 
 // Before waking a helper: keeps it off the caller's processor, where it would take the caller's
 // turn for milliseconds. `*avoided` remembers that processor, and is zero at first.

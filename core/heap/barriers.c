@@ -1,15 +1,17 @@
 // The barrier components of fast_paths.h, for C. Generated code tests them inline, and comes here
 // only when one passes.
+#include "core/base/address_space.h"
 #include "core/heap/heap_state.h"
 #include "core/runtime/flags.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 
-// The side tables cover every address that a process can have, and take memory only where written.
+// The side tables cover every address that a process can have, and are committed where the heap is.
 #define ADDRESS_LIMIT ((size_t)1 << 47)
 #define CARD_TABLE_BYTES (ADDRESS_LIMIT >> CARD_SHIFT)
-#define FIELD_TABLE_BYTES (ADDRESS_LIMIT / sizeof(Value) / 8)
+#define BYTES_PER_FIELD_BYTE (8 * sizeof(Value))
+#define FIELD_TABLE_BYTES (ADDRESS_LIMIT / BYTES_PER_FIELD_BYTE)
 
 // Every cell has a bit of this in its kind.
 #define ANY_KIND UINT8_MAX
@@ -42,13 +44,27 @@ const FastPaths *heap_fast_paths(const Vm *vm) {
 }
 
 static uint8_t *reserve_table(Vm *vm, size_t bytes) {
-    void *table = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (table == MAP_FAILED)
+    void *table = addresses_reserve(bytes);
+    if (!table)
         heap_out_of_memory(vm, "no addresses for a barrier's table: %s", strerror(errno));
     // One huge page of a table would stand for far more memory than the heap has nearby.
     madvise(table, bytes, MADV_NOHUGEPAGE);
     return table;
+}
+
+static void cover(Vm *vm, uint8_t *table, size_t bytes_per_entry, AddressRange range) {
+    if (table)
+        heap_commit(vm, table + (uintptr_t)range.start / bytes_per_entry,
+                    range.bytes / bytes_per_entry + 1);
+}
+
+void heap_cover_with_barriers(Vm *vm, const void *start, size_t bytes) {
+    Heap *heap = vm->heap;
+    AddressRange range = {start, bytes};
+    if (!heap->has_barriers)
+        VECTOR_PUSH(&heap->uncovered, range);
+    cover(vm, heap->fast_paths.cards, CARD_BYTES, range);
+    cover(vm, heap->fast_paths.logged_fields, BYTES_PER_FIELD_BYTE, range);
 }
 
 // An idle component has no collector to unlog its fields, so each collection does as one would.
@@ -109,6 +125,10 @@ void barriers_initialize(Vm *vm) {
         if (component->kind == BARRIER_FIELD_LOGGING && component->is_idle)
             heap_add_root_provider(vm, unlog_all_fields, paths->logged_fields);
     }
+    vm->heap->has_barriers = true;
+    VECTOR_FOR_EACH (range, &vm->heap->uncovered)
+        heap_cover_with_barriers(vm, range->start, range->bytes);
+    VECTOR_FREE(&vm->heap->uncovered);
     heap_set_marking(vm, vm->is_marking);
     heap_unfilter_barrier(vm);
 }
@@ -116,9 +136,9 @@ void barriers_initialize(Vm *vm) {
 void barriers_destroy(Vm *vm) {
     const FastPaths *paths = heap_fast_paths(vm);
     if (paths->cards)
-        munmap(paths->cards, CARD_TABLE_BYTES);
+        addresses_unreserve(paths->cards, CARD_TABLE_BYTES);
     if (paths->logged_fields)
-        munmap(paths->logged_fields, FIELD_TABLE_BYTES);
+        addresses_unreserve(paths->logged_fields, FIELD_TABLE_BYTES);
 }
 
 static bool needs_shading(const BarrierComponent *component, const Cell *target) {

@@ -15,6 +15,7 @@
 // pinned cells need some whatever its size.
 #define ADDRESSES_PER_HEAP_BYTE 10
 #define OTHER_ADDRESSES (320 * MIB)
+#define LEAST_LIMIT_BYTES (4 * MIB) // Unless the user asks for less.
 #define SMALLEST_NURSERY_BYTES (16 * KIB)
 #define DEFAULT_MINIMUM_NURSERY_BYTES (256 * KIB)
 #define DEFAULT_MAXIMUM_NURSERY_BYTES (16 * MIB)
@@ -33,6 +34,12 @@ void heap_out_of_memory(Vm *vm, const char *format, ...) {
     va_end(arguments);
     profiles_note_out_of_memory(vm);
     telemetry_exit(vm, EXIT_OUT_OF_MEMORY);
+}
+
+const char *budget_limit_hint(const HeapBudget *budget) {
+    return budget->limit_bytes < budget->granted_limit_bytes
+               ? "the system gives no more: " SYSTEM_LIMIT_HINT
+               : "see --heap";
 }
 
 static size_t total_bytes(const HeapBudget *budget) {
@@ -74,14 +81,16 @@ bool budget_is_spent(const HeapBudget *budget, size_t extra_bytes) {
     // doubles.
     bool has_cycles = budget->cycle_start_bytes != SIZE_MAX;
     size_t forgiven = has_cycles ? 2 * budget->largest_charge + extra_bytes : 0;
-    return old_bytes_in_use(budget) + extra_bytes > budget->ceiling_bytes + forgiven ||
+    return budget->resource_is_spent ||
+           old_bytes_in_use(budget) + extra_bytes > budget->ceiling_bytes + forgiven ||
            holds_more_than(budget, budget->old_limit_bytes, extra_bytes);
 }
 
 bool budget_wants_cycle(const HeapBudget *budget) {
     return old_bytes_in_use(budget) > budget->cycle_start_bytes ||
            (budget->cycle_start_bytes != SIZE_MAX &&
-            holds_more_than(budget, budget->old_limit_bytes / 8 * 7, 0));
+            (budget->resource_is_low ||
+             holds_more_than(budget, budget->old_limit_bytes / 8 * 7, 0)));
 }
 
 // How far the old generation may well grow. Without cycles, that is the target.
@@ -96,7 +105,7 @@ size_t budget_begin_cycle(HeapBudget *budget) {
     return excess(cycle_deadline(budget), old_bytes_in_use(budget)) / 4 * 3;
 }
 
-static void request_collection_if_due(Vm *vm) {
+void budget_request_collection_if_due(Vm *vm) {
     const Heap *heap = vm->heap;
     if (heap->collector->collect && !heap->is_collecting &&
         (budget_is_spent(&heap->budget, 0) ||
@@ -118,14 +127,15 @@ static void charge(Vm *vm, Generation generation, ptrdiff_t bytes) {
     size_t forgiven = heap->collector->collect ? budget->largest_recent_charge : 0;
     if ((size_t)bytes > budget->limit_bytes ||
         total_bytes(budget) > budget->limit_bytes + slack_bytes(budget) + forgiven)
-        heap_out_of_memory(vm, "the heap grew to %zu KiB, past its limit of %zu KiB (see --heap)",
-                           total_bytes(budget) / KIB, budget->limit_bytes / KIB);
+        heap_out_of_memory(vm, "the heap grew to %zu KiB, past its limit of %zu KiB (%s)",
+                           total_bytes(budget) / KIB, budget->limit_bytes / KIB,
+                           budget_limit_hint(budget));
 }
 
 void heap_count_reuse(Vm *vm, size_t bytes) {
     vm->heap->budget.used_bytes += bytes;
     vm->heap->budget.grown_bytes += bytes;
-    request_collection_if_due(vm);
+    budget_request_collection_if_due(vm);
 }
 
 void heap_charge(Vm *vm, Generation generation, ptrdiff_t bytes) {
@@ -151,7 +161,8 @@ void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
     if (bytes <= 0)
         return;
     budget->grown_bytes += (size_t)bytes;
-    request_collection_if_due(vm);
+    resources_note_growth(vm, (size_t)bytes);
+    budget_request_collection_if_due(vm);
     if (vm->heap->is_in_cycle && bytes >= EXTERNAL_BYTES_PER_STEP)
         heap_request_step(vm);
 }
@@ -244,7 +255,19 @@ static size_t heap_limit(const Flags *flags) {
     if (flags->heap)
         return MIN(flags->heap, memory);
     size_t addressable = excess(addresses, OTHER_ADDRESSES) / ADDRESSES_PER_HEAP_BYTE;
-    return MIN(memory / 4 * 3, MAX(addressable, 4 * MIB));
+    return MIN(memory / 4 * 3, MAX(addressable, LEAST_LIMIT_BYTES));
+}
+
+static void set_limit(Vm *vm, size_t bytes) {
+    const Flags *flags = vm->flags;
+    HeapBudget *budget = &vm->heap->budget;
+    budget->limit_bytes = bytes;
+    if (vm->heap->collector->resize_nursery)
+        bound_nursery(budget, flags, vm->heap->collector->nursery_bytes);
+    size_t young_limit = 2 * budget->maximum_nursery_bytes;
+    if (flags->max_old_space_size && flags->max_old_space_size < budget->limit_bytes)
+        budget->limit_bytes = MIN(budget->limit_bytes, flags->max_old_space_size + young_limit);
+    budget->old_limit_bytes = excess(budget->limit_bytes, young_limit);
 }
 
 void budget_initialize(Vm *vm) {
@@ -253,19 +276,29 @@ void budget_initialize(Vm *vm) {
     budget->policy = (const HeapPolicy *)flags->heap_policy.plugin;
     budget->policy_state = checked_calloc(1, budget->policy->state_size);
 
-    budget->limit_bytes = heap_limit(flags);
+    set_limit(vm, heap_limit(flags));
+    budget->granted_limit_bytes = budget->limit_bytes;
     if (vm->heap->collector->resize_nursery) {
-        bound_nursery(budget, flags, vm->heap->collector->nursery_bytes);
         size_nursery(vm, (NurseryFacts){0});
         budget->promotion_state = checked_calloc(
             1, ((const PromotionPolicy *)flags->promotion_policy.plugin)->state_size);
         size_survivors(vm, (PromotionFacts){0});
     }
-    size_t young_limit = 2 * budget->maximum_nursery_bytes;
-    if (flags->max_old_space_size && flags->max_old_space_size < budget->limit_bytes)
-        budget->limit_bytes = MIN(budget->limit_bytes, flags->max_old_space_size + young_limit);
-    budget->old_limit_bytes = excess(budget->limit_bytes, young_limit);
     aim_at(vm->heap, ask_for_old_size(vm, (OldGenerationFacts){0}), 0, 0);
+}
+
+void budget_stop_growing(Vm *vm) {
+    const HeapBudget *budget = &vm->heap->budget;
+    size_t bytes = MAX(budget->peak_bytes, LEAST_LIMIT_BYTES);
+    if (bytes < budget->limit_bytes)
+        set_limit(vm, bytes);
+}
+
+static void grow_again_if_possible(Vm *vm) {
+    const HeapBudget *budget = &vm->heap->budget;
+    if (budget->limit_bytes < budget->granted_limit_bytes &&
+        heap_system_has_room(vm, BYTES_BETWEEN_SYSTEM_CHECKS))
+        set_limit(vm, budget->granted_limit_bytes);
 }
 
 static void start_interval(Vm *vm) {
@@ -310,6 +343,7 @@ static size_t resize_old_generation(Vm *vm, const CollectionResult *result, Timi
     HeapBudget *budget = &heap->budget;
     size_t live = result->live_bytes + budget->external_bytes + waiting_bytes;
     size_t held = budget->charged[GENERATION_OLD] + waiting_bytes;
+    resources_after_collection(vm);
     size_t target =
         ask_for_old_size(vm, (OldGenerationFacts){.live_bytes = live,
                                                   .held_bytes = held,
@@ -343,6 +377,7 @@ void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing) {
 bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing timing,
                                   size_t extra_bytes) {
     HeapBudget *budget = &vm->heap->budget;
+    grow_again_if_possible(vm);
     size_t live = result->live_bytes + budget->external_bytes;
     size_t held = budget->charged[GENERATION_OLD];
     size_t most_held = budget->old_limit_bytes + slack_bytes(budget);
@@ -352,9 +387,8 @@ bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing
     size_t target = resize_old_generation(vm, result, timing, waiting, 0);
     if (live + least_room(target) > target || held > most_held)
         HEAP_FULL_AT_SAFEPOINT(
-            vm,
-            "%zu KiB are live and take %zu KiB, where the heap has room for %zu KiB (see --heap)",
-            live / KIB, held / KIB, target / KIB);
+            vm, "%zu KiB are live and take %zu KiB, where the heap has room for %zu KiB (%s)",
+            live / KIB, held / KIB, target / KIB, budget_limit_hint(budget));
     budget->held_after_full = held + waiting + least_room(target);
     start_interval(vm);
     return extra_fits && live + extra_bytes <= target;

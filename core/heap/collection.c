@@ -225,7 +225,10 @@ MAY_COLLECT static bool make_room(Vm *vm, size_t bytes) {
         if (!budget_is_spent(&heap->budget, bytes))
             return true;
     }
-    return collect(vm, COLLECTION_FULL, bytes ? "reservation" : "old generation full", bytes);
+    const char *cause = heap->budget.resource_is_spent ? "resource low"
+                        : bytes                        ? "reservation"
+                                                       : "old generation full";
+    return collect(vm, COLLECTION_FULL, cause, bytes);
 }
 
 bool heap_try_reserve(Vm *vm, size_t bytes) {
@@ -235,10 +238,12 @@ bool heap_try_reserve(Vm *vm, size_t bytes) {
         return budget_admits(budget, bytes);
     if (UNLIKELY(vm->flags->gc_stress))
         collect_under_stress(vm);
+    if (UNLIKELY(heap->resources.unchecked_bytes + bytes >= BYTES_BETWEEN_SYSTEM_CHECKS))
+        resources_check_system(vm, bytes);
     if (budget_is_spent(budget, bytes))
         return make_room(vm, bytes);
     if (!heap->is_in_cycle && budget_wants_cycle(budget))
-        begin_cycle(vm, "old generation filling");
+        begin_cycle(vm, budget->resource_is_low ? "resource low" : "old generation filling");
     if (budget->nursery_is_full) {
         heap->step_is_due = false; // Two pauses in a row would be felt as one.
         collect(vm, COLLECTION_YOUNG, "nursery full", 0);
@@ -253,8 +258,9 @@ bool heap_try_reserve(Vm *vm, size_t bytes) {
 
 void heap_reserve(Vm *vm, size_t bytes) {
     if (!heap_try_reserve(vm, bytes))
-        HEAP_FULL_AT_SAFEPOINT(vm, "no room for %zu KiB more in a heap of %zu KiB (see --heap)",
-                               bytes / KIB, vm->heap->budget.limit_bytes / KIB);
+        HEAP_FULL_AT_SAFEPOINT(vm, "no room for %zu KiB more in a heap of %zu KiB (%s)",
+                               bytes / KIB, vm->heap->budget.limit_bytes / KIB,
+                               budget_limit_hint(&vm->heap->budget));
 }
 
 void heap_safepoint(Vm *vm) {

@@ -88,6 +88,14 @@ CellPlace heap_place_of(const Vm *vm, const Cell *cell);
 
 // Counts memory that a cell holds outside the heap; negative when it is released.
 void heap_charge_external(Vm *vm, ptrdiff_t bytes);
+// What only a full collection frees, and can run out before the heap does.
+typedef enum BoundedResource {
+    RESOURCE_LOW_ADDRESSES,
+    RESOURCE_CODE_MEMORY,
+    RESOURCE_COUNT
+} BoundedResource;
+// Reports that `bytes` were taken or refused, so that a collection comes while some are `left`.
+void heap_draw_on(Vm *vm, BoundedResource resource, size_t bytes, size_t left, size_t capacity);
 // Has the finalize function of the cell's layout run when the cell dies or the VM ends.
 void heap_finalize_later(Vm *vm, void *cell);
 

@@ -48,9 +48,10 @@ typedef struct HeapBudget {
     size_t peak_bytes;
 
     size_t limit_bytes;
-    size_t old_limit_bytes; // What the limit leaves beside the largest nursery.
-    size_t used_bytes;      // Of the old generation, without gaps and external memory.
-    size_t grown_bytes;     // Since the last full collection or cycle.
+    size_t granted_limit_bytes; // By the flags. More than the limit while the system is short.
+    size_t old_limit_bytes;     // What the limit leaves beside the largest nursery.
+    size_t used_bytes;          // Of the old generation, without gaps and external memory.
+    size_t grown_bytes;         // Since the last full collection or cycle.
     // As used and external bytes pass these, a cycle begins, should have ended, and is finished
     // at once. Without cycles the first is never reached and the other two are equal.
     size_t cycle_start_bytes, old_target_bytes, ceiling_bytes;
@@ -61,10 +62,22 @@ typedef struct HeapBudget {
     size_t nursery_bytes, minimum_nursery_bytes, maximum_nursery_bytes;
     size_t survivor_bytes;
     bool nursery_is_full, bypasses_nursery;
+    bool resource_is_low, resource_is_spent; // Some other than the heap: see resources.c.
 
     const HeapPolicy *policy;
     void *policy_state, *promotion_state;
 } HeapBudget;
+
+// What bounds the heap besides its limit.
+typedef struct Resources {
+    size_t drawn_bytes[RESOURCE_COUNT]; // Since the last full collection or cycle.
+    size_t unchecked_bytes;             // Taken from the system since it was asked for its room.
+} Resources;
+
+typedef struct AddressRange {
+    const void *start;
+    size_t bytes;
+} AddressRange;
 
 typedef struct SiteSample {
     Cell *cell;
@@ -93,9 +106,13 @@ typedef struct Heap {
     void *collector_state;
     FastPaths fast_paths;
     HeapBudget budget;
+    Resources resources;
     WeakState weak;
     Sites sites;
     VECTOR(RegisteredProvider) root_providers;
+
+    VECTOR(AddressRange) uncovered; // What the collector committed before there were barriers.
+    bool has_barriers;
 
     bool is_collecting, is_in_cycle, step_is_due;
     uint64_t cycle;
@@ -118,6 +135,11 @@ bool budget_is_spent(const HeapBudget *budget, size_t extra_bytes);
 // Whether `extra_bytes` more would stay within the limit.
 bool budget_admits(const HeapBudget *budget, size_t extra_bytes);
 bool budget_wants_cycle(const HeapBudget *budget);
+void budget_request_collection_if_due(Vm *vm);
+// Holds the heap to the most that it has had, until the system has room again.
+void budget_stop_growing(Vm *vm);
+// For messages: what the limit comes from.
+const char *budget_limit_hint(const HeapBudget *budget);
 // Returns the cycle's runway.
 size_t budget_begin_cycle(HeapBudget *budget);
 // These ask the policies for new sizes. The last returns false if `extra_bytes` more do not fit,
@@ -126,6 +148,15 @@ void budget_after_young_collection(Vm *vm, const CollectionResult *result, Timin
 void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing);
 bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing timing,
                                   size_t extra_bytes);
+
+// resources.c
+#define SYSTEM_LIMIT_HINT "see ulimit -d and vm.overcommit_memory"
+// Counts memory that may be new from the system.
+void resources_note_growth(Vm *vm, size_t bytes);
+// At a safepoint, before `extra_bytes` are allocated.
+#define BYTES_BETWEEN_SYSTEM_CHECKS (8 * MIB)
+void resources_check_system(Vm *vm, size_t extra_bytes);
+void resources_after_collection(Vm *vm);
 
 // roots.c: every root but the megamorphic cache.
 void roots_visit_strong(Vm *vm, Visitor *visitor);

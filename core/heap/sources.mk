@@ -14,3 +14,4 @@ libdyno_a_SOURCES += core/include/dyno/heap_policy.h
 libdyno_a_SOURCES += core/heap/barriers.c
 libdyno_a_SOURCES += core/include/dyno/promotion_policy.h
 libdyno_a_SOURCES += core/heap/sites.c
+libdyno_a_SOURCES += core/heap/resources.c

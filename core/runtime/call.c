@@ -13,8 +13,7 @@ MAY_COLLECT static ALWAYS_INLINE Value invoke(Vm *vm, Value callee, Value new_ta
     Frame *top_frame = vm->top_frame;
     void **stack_top = vm->stack_top;
     Frame *entry = (Frame *)(stack_top - 1);
-    if (UNLIKELY(count > MAX_ARGUMENT_COUNT ||
-                 (uintptr_t)(stack_top - count) < vm->real_stack_limit ||
+    if (UNLIKELY(count > MAX_ARGUMENT_COUNT || !vm_stack_reaches(vm, stack_top - count) ||
                  (uintptr_t)__builtin_frame_address(0) < vm->c_stack_limit))
         return throw_stack_overflow(vm);
 

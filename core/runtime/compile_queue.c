@@ -61,7 +61,7 @@ CompileQueue *compile_queue_new(Vm *vm) {
     queue->vm = vm;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->has_work, NULL);
-    queue->thread = thread_start("dyno-compiler", run_compiler_thread, queue);
+    queue->thread = thread_start("dyno-compiler", DEEP_STACK_BYTES, run_compiler_thread, queue);
     heap_add_root_provider(vm, visit_jobs, queue);
     return queue;
 }

@@ -132,7 +132,7 @@ ResumePoint stack_unwind(Vm *vm) {
 }
 
 Value stack_guard(Vm *vm) {
-    if ((uintptr_t)vm->stack_top < vm->real_stack_limit)
+    if (!vm_stack_reaches(vm, vm->stack_top))
         return throw_stack_overflow(vm);
     vm_handle_interrupts(vm);
     return VALUE_UNDEFINED;

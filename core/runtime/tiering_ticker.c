@@ -32,7 +32,7 @@ Ticker *ticker_new(Vm *vm, uint64_t interval_ns) {
     Ticker *ticker = checked_malloc(sizeof *ticker);
     *ticker = (Ticker){vm, interval_ns};
     sem_init(&ticker->stop, 0, 0);
-    ticker->thread = thread_start("dyno-ticker", tick, ticker);
+    ticker->thread = thread_start("dyno-ticker", SHALLOW_STACK_BYTES, tick, ticker);
     return ticker;
 }
 

@@ -11,7 +11,7 @@
 
 enum { GRANULE_SHIFT = 5, GRANULES = 1 << (31 - GRANULE_SHIFT), MOST_NATIVE_FRAMES = 4 };
 
-// Only the pages that are written take memory.
+// Only the pages that are written are committed.
 struct FunctionTimer {
     const Vm *vm;
     Sampler sampler;
@@ -69,6 +69,7 @@ static void take_sample(void *state, const ucontext_t *context) {
 
 FunctionTimer *function_timer_new(const Vm *vm) {
     FunctionTimer *timer = sample_memory_reserve(sizeof *timer);
+    sample_memory_commit(timer, offsetof(FunctionTimer, accounts));
     timer->vm = vm;
     timer->last_sample_ns = thread_cpu_ns();
     sampler_start(&timer->sampler, CLOCK_MONOTONIC, FUNCTION_TIMER_INTERVAL_NS, take_sample, timer);
@@ -83,7 +84,11 @@ void function_timer_destroy(FunctionTimer *timer) {
 void function_timer_assign(FunctionTimer *timer, const void *cell, uint32_t function,
                            TierLevel tier) {
     CHECK(function < MOST_TIMED_FUNCTIONS);
-    timer->accounts[(uintptr_t)cell >> GRANULE_SHIFT] = function * TIER_COUNT + tier + 1;
+    uint32_t *account = &timer->accounts[(uintptr_t)cell >> GRANULE_SHIFT];
+    uint32_t index = function * TIER_COUNT + tier;
+    sample_memory_commit(account, sizeof *account);
+    sample_memory_commit((void *)&timer->running_ns[index], sizeof(uint64_t));
+    *account = index + 1;
 }
 
 uint32_t function_timer_owner(const FunctionTimer *timer, const void *cell) {

@@ -1,5 +1,6 @@
 #include "core/runtime/vm.h"
 
+#include "core/base/address_space.h"
 #include "core/base/thread.h"
 #include "core/builtins/calendar.h"
 #include "core/builtins/regexp_object.h"
@@ -14,12 +15,14 @@
 #include "core/runtime/realm.h"
 #include "core/runtime/tiering.h"
 #include "core/telemetry/events.h"
+#include "dyno/collector.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
 
 // Below the VM stack's limit: room for one frame with the most registers, parameters and arguments.
 #define STACK_SLACK (4 * MIB)
+#define STACK_GROWTH MIB
 // Below the C stack's limit: room for library calls and for throwing the RangeError.
 #define C_STACK_SLACK (256 * KIB)
 #define MAX_C_STACK (64 * MIB)
@@ -37,15 +40,29 @@ static uintptr_t lowest_c_stack_address(void) {
 
 static void make_stacks(Vm *vm) {
     vm->stack_bytes = align_up(vm->flags->stack_size, 4 * KIB) + STACK_SLACK;
-    vm->stack_memory = checked_malloc(vm->stack_bytes);
+    vm->stack_memory = addresses_reserve(vm->stack_bytes);
+    if (!vm->stack_memory)
+        out_of_memory("cannot reserve address space for the stack (see --stack-size)");
     vm->stack_top = (void **)(vm->stack_memory + vm->stack_bytes) - 1;
-    vm->stack_limit = vm->real_stack_limit = (uintptr_t)vm->stack_memory + STACK_SLACK;
+    // The first poll brings `stack_limit` down to the real one.
+    vm->stack_limit = vm->real_stack_limit = (uintptr_t)vm->stack_memory + vm->stack_bytes;
     vm->c_stack_limit = lowest_c_stack_address() + C_STACK_SLACK;
     vm->stubs = (Stubs){.call_c = stub_call_c,
                         .call_c_raw = stub_call_c_raw,
                         .call_non_function = stub_call_non_function,
                         .pad_arguments = stub_pad_arguments,
                         .unwind = stub_unwind};
+}
+
+bool vm_grow_stack(Vm *vm, const void *address) {
+    uintptr_t lowest = (uintptr_t)vm->stack_memory + STACK_SLACK;
+    if ((uintptr_t)address < lowest)
+        return false;
+    uintptr_t limit = MAX((uintptr_t)address - STACK_GROWTH, lowest);
+    // This covers the old slack too, which the first time is not committed yet.
+    heap_commit(vm, (char *)limit - STACK_SLACK, vm->real_stack_limit - limit + STACK_SLACK);
+    vm->real_stack_limit = limit;
+    return true;
 }
 
 // SplitMix64, so that any seed gives a well-mixed state.
@@ -81,6 +98,7 @@ Vm *vm_new(const Flags *flags) {
     seed_random_state(vm);
     telemetry_initialize(vm);
     heap_initialize(vm);
+    vm_grow_stack(vm, vm->stack_top);
     watchpoints_initialize(vm);
     links_initialize(vm);
     shapes_initialize(vm);
@@ -110,7 +128,7 @@ void vm_destroy(Vm *vm) {
     links_destroy(vm);
     telemetry_destroy(vm);
     date_cache_destroy(vm);
-    free(vm->stack_memory);
+    addresses_unreserve(vm->stack_memory, vm->stack_bytes);
     VECTOR_FREE(&vm->megamorphic_cache->in_use);
     free(vm->megamorphic_cache);
     free(vm->array_site_kinds);
@@ -124,6 +142,7 @@ void vm_request_interrupt(Vm *vm, Interrupt interrupt) {
 
 // The limit is restored before the requests are taken, so one that arrives between is not lost.
 void vm_handle_interrupts(Vm *vm) {
+    vm_stack_reaches(vm, vm->stack_top); // Deoptimizing makes frames with no check.
     vm->stack_limit = vm->real_stack_limit;
     uint32_t requests = atomic_exchange(&vm->interrupts, 0);
     if (requests & INTERRUPT_STOP)

@@ -68,7 +68,7 @@ struct Vm {
 
     Root *roots;
     _Atomic uint32_t interrupts;
-    uintptr_t real_stack_limit;
+    uintptr_t real_stack_limit; // It moves down as the stack is committed.
     uintptr_t c_stack_limit;
     char *stack_memory;
     size_t stack_bytes;
@@ -128,6 +128,13 @@ struct Vm {
 // `flags` must outlive the VM. The calling thread is its JavaScript thread.
 Vm *vm_new(const Flags *flags);
 void vm_destroy(Vm *vm);
+
+bool vm_grow_stack(Vm *vm, const void *address);
+
+// Makes room on the VM stack down to `address`. False if that is past --stack-size.
+static inline bool vm_stack_reaches(Vm *vm, const void *address) {
+    return LIKELY((uintptr_t)address >= vm->real_stack_limit) || vm_grow_stack(vm, address);
+}
 
 void vm_request_interrupt(Vm *vm, Interrupt interrupt);
 MAY_COLLECT void vm_handle_interrupts(Vm *vm);

@@ -41,7 +41,7 @@ void signals_block(void) {
             sigaddset(&stopping_signals, numbers[index]);
     }
     pthread_sigmask(SIG_BLOCK, &stopping_signals, NULL);
-    pthread_detach(thread_start("dyno-signals", wait_for_signal, NULL));
+    pthread_detach(thread_start("dyno-signals", SHALLOW_STACK_BYTES, wait_for_signal, NULL));
 }
 
 void signals_watch(Vm *vm) {

@@ -24,7 +24,10 @@ typedef struct Capture {
 } Capture;
 
 CallTree call_tree_new(bool has_c_frames) {
-    return (CallTree){sample_memory_reserve(MOST_NODES * sizeof(CallNode)), 1, has_c_frames};
+    CallNode *nodes = sample_memory_reserve(MOST_NODES * sizeof(CallNode));
+    if (!sample_memory_extend(nodes, 0, sizeof(CallNode)))
+        out_of_memory("the system refused memory for a profile");
+    return (CallTree){nodes, 1, has_c_frames};
 }
 
 void call_tree_free(CallTree *tree) {
@@ -40,7 +43,7 @@ static uint32_t find_or_add_child(CallTree *tree, uint32_t parent, Callee callee
             other->is_inlined == callee.is_inlined)
             return child;
     }
-    if (tree->count == MOST_NODES)
+    if (tree->count == MOST_NODES || !sample_memory_extend(nodes, tree->count, sizeof(CallNode)))
         return parent;
     nodes[tree->count] = (CallNode){callee, parent, .next_sibling = nodes[parent].first_child};
     return nodes[parent].first_child = tree->count++;

@@ -19,6 +19,7 @@ struct CpuProfile {
     Sample *samples;
     size_t count;
     uint64_t start_us;
+    bool is_full;
 };
 
 static uint64_t now_us(void) {
@@ -40,7 +41,9 @@ void cpu_profile_free(CpuProfile *profile) {
 }
 
 void cpu_profile_add_sample(CpuProfile *profile, const Vm *vm, const ucontext_t *interrupted) {
-    if (profile->count == MOST_SAMPLES)
+    profile->is_full = profile->is_full || profile->count == MOST_SAMPLES ||
+                       !sample_memory_extend(profile->samples, profile->count, sizeof(Sample));
+    if (profile->is_full)
         return;
     StackSample stack = call_tree_add_stack(&profile->tree, vm, interrupted);
     profile->samples[profile->count++] = (Sample){stack.node, stack.line, now_us()};
@@ -122,6 +125,6 @@ void cpu_profile_write(CpuProfile *profile, ProfileFile *file) {
     write_samples(profile, file);
     write_nodes(profile, file);
     json_writer_end_record(writer);
-    if (profile->count == MOST_SAMPLES)
-        fprintf(stderr, "dyno: the CPU profile has only the first %d samples\n", MOST_SAMPLES);
+    if (profile->is_full)
+        fprintf(stderr, "dyno: the CPU profile has only the first %zu samples\n", profile->count);
 }

@@ -1,25 +1,33 @@
 #include "core/telemetry/sampler.h"
 
+#include "core/base/address_space.h"
 #include "core/base/thread.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define SIGNAL_STACK_BYTES (256 * KIB)
 
+#define ITEMS_PER_COMMIT 4096 // Divides the length of every array.
+
 void *sample_memory_reserve(size_t bytes) {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) {
-        fprintf(stderr, "dyno: out of memory: no addresses for %zu KiB of samples\n", bytes / KIB);
-        exit(EXIT_OUT_OF_MEMORY);
-    }
+    void *memory = addresses_reserve(bytes);
+    if (!memory)
+        out_of_memory("no addresses for %zu KiB of samples", bytes / KIB);
     return memory;
+}
+
+void sample_memory_commit(void *start, size_t bytes) {
+    if (!addresses_commit(start, bytes))
+        out_of_memory("the system refused %zu KiB for samples", bytes / KIB);
+}
+
+bool sample_memory_extend(void *items, size_t index, size_t item_bytes) {
+    return index % ITEMS_PER_COMMIT ||
+           addresses_commit((char *)items + index * item_bytes, ITEMS_PER_COMMIT * item_bytes);
 }
 
 void signal_stack_ensure(void) {
@@ -28,6 +36,7 @@ void signal_stack_ensure(void) {
     if (stack.ss_size >= SIGNAL_STACK_BYTES)
         return;
     stack = (stack_t){sample_memory_reserve(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+    sample_memory_commit(stack.ss_sp, SIGNAL_STACK_BYTES);
     CHECK(sigaltstack(&stack, NULL) == 0);
 }
 

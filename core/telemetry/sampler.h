@@ -29,5 +29,9 @@ void sampler_stop_from_outside(Sampler *sampler);
 // handler may run on the VM stack, where generated code has live values below rsp.
 void signal_stack_ensure(void);
 
-// Zeroed memory that takes room only where it is written, so a handler need not grow it.
+// Addresses for an array that a handler fills, and so cannot move. They read as zero.
 void *sample_memory_reserve(size_t bytes);
+// Makes some of them writable, or ends the run.
+void sample_memory_commit(void *start, size_t bytes);
+// For a handler: makes the item at `index` writable, if those before it are. False if it cannot.
+bool sample_memory_extend(void *items, size_t index, size_t item_bytes);

@@ -253,7 +253,7 @@ static MachineCode install_constant_function(CodeMemory *memory, uint64_t result
 }
 
 Test(assembler, linked_code_runs) {
-    CodeMemory *memory = code_memory_create();
+    CodeMemory *memory = code_memory_create(NULL);
     Assembler assembler = {.keeps_comments = true}, *a = &assembler;
     Label cases[] = {asm_label(a), asm_label(a), asm_label(a)}, colder = asm_label(a);
     asm_jump_table(a, RDI, RAX, cases, COUNT_OF(cases));
@@ -302,18 +302,32 @@ Test(assembler, linked_code_runs) {
     code_memory_destroy(memory);
 }
 
-Test(code_memory, reuses_blocks_and_reports_exhaustion) {
-    CodeMemory *memory = code_memory_create();
+Test(code_memory, grows_and_reports_exhaustion) {
+    CodeMemory *memory = code_memory_create(NULL);
     const uint8_t *end = NULL;
-    for (size_t bytes = 1; bytes < MIB; bytes += bytes / 3 + 1) {
+    for (size_t bytes = 1; bytes < 4 * MIB; bytes += bytes / 3 + 1) {
         const uint8_t *block = code_memory_allocate(memory, bytes);
         cr_assert((uintptr_t)block >= (uintptr_t)end && (uintptr_t)block % CODE_ALIGNMENT == 0);
-        code_memory_free(memory, block, bytes);
-        cr_assert_eq(code_memory_allocate(memory, bytes), block);
         code_memory_writable(memory, block)[bytes - 1] = 7;
         cr_assert_eq(block[bytes - 1], 7);
         end = block + bytes;
     }
     cr_assert_null(code_memory_allocate(memory, GIB));
+    code_memory_destroy(memory);
+}
+
+Test(code_memory, freed_blocks_serve_any_size) {
+    CodeMemory *memory = code_memory_create(NULL);
+    static const uint8_t *blocks[4 * MIB / CODE_ALIGNMENT];
+    const uint8_t *start = code_memory_allocate(memory, 1);
+    for (size_t bytes = CODE_ALIGNMENT; bytes <= MIB;
+         bytes += align_up(bytes / 4, CODE_ALIGNMENT)) {
+        size_t count = 4 * MIB / bytes;
+        for (size_t index = 0; index < count; index++)
+            blocks[index] = code_memory_allocate(memory, bytes);
+        cr_assert_lt((size_t)(blocks[count - 1] - start), 5 * MIB);
+        for (size_t index = 0; index < count; index++)
+            code_memory_free(memory, blocks[index], bytes);
+    }
     code_memory_destroy(memory);
 }

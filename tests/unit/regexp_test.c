@@ -47,7 +47,7 @@ static RegexpResult match(const Example *example, Text subject, bool is_native, 
     cr_assert(regexp_parse_flags(text_from_ascii(example->flags), &flags));
     RegexpProgram *program =
         regexp_compile(text_from_ascii(example->pattern), flags, subject.is_wide);
-    CodeMemory *memory = code_memory_create();
+    CodeMemory *memory = code_memory_create(NULL);
     if (is_native)
         program->matcher = (RegexpMatcher *)regexp_native_compile(program, memory).start;
     int32_t registers[64];

@@ -1,6 +1,6 @@
 // Memory for machine code. The same pages are mapped twice, once to run and once to write, so no
 // mapping is both writable and executable. It is one reservation, small enough for a 32-bit
-// displacement to reach any part from any other. Any thread may allocate, write and free.
+// displacement to reach any part from any other. It is committed as it fills.
 #pragma once
 
 #include "core/base/base.h"
@@ -15,10 +15,11 @@ typedef struct MachineCode {
     uint32_t instruction_bytes; // Data follows.
 } MachineCode;
 
-CodeMemory *code_memory_create(void);
+// If there is a `vm`, it collects before the memory is full, and only its thread may use it.
+CodeMemory *code_memory_create(Vm *vm);
 void code_memory_destroy(CodeMemory *memory);
 
-// Returns an executable address, or NULL if the reservation is full.
+// Returns an executable address, or NULL if there is no room.
 const uint8_t *code_memory_allocate(CodeMemory *memory, size_t bytes);
 void code_memory_free(CodeMemory *memory, const uint8_t *start, size_t bytes);
 

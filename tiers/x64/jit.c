@@ -22,7 +22,7 @@ const Jit *jit_of(Vm *vm) {
     Jit *jit = checked_malloc(sizeof *jit);
     *jit = (Jit){
         .vm = vm,
-        .memory = code_memory_create(),
+        .memory = code_memory_create(vm),
         .named_stubs = checked_calloc(1, sizeof *jit->named_stubs),
         .fast_paths = *heap_fast_paths(vm),
         .birth_bits = vm->birth_bits,

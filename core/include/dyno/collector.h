@@ -5,6 +5,8 @@
 // A collector keeps these promises:
 //   - Allocation never collects. It reports the memory that it takes with heap_charge.
 //   - A pinned cell lies below PINNED_LIMIT, never moves, and dies only in a full collection.
+//   - Cells lie in committed pages of collectors/parts/pages.h, or others that it has passed to
+//     heap_cover_with_barriers.
 //   - A cell needs no barrier until the first safepoint after its birth, wherever it was born.
 //
 // A collector may also collect the old generation in a cycle: steps on the JavaScript thread, with
@@ -128,6 +130,13 @@ typedef struct Collector {
 void heap_charge(Vm *vm, Generation generation, ptrdiff_t bytes);
 // Counts old memory that is handed out again without a new charge, such as the gaps in a block.
 void heap_count_reuse(Vm *vm, size_t bytes);
+// Commits reserved pages, or ends the run. The engine makes the heap smaller, and collects, some
+// time before the system would refuse.
+void heap_commit(Vm *vm, void *start, size_t bytes);
+// Whether the system would commit `bytes` more, and still enough for the engine to carry on.
+bool heap_system_has_room(const Vm *vm, size_t bytes);
+// Commits what the barriers' tables need for cells at these addresses.
+void heap_cover_with_barriers(Vm *vm, const void *start, size_t bytes);
 // These ask for a young collection, or a step, at the next safepoint. A step may be asked for after
 // the cycle too, and is dropped if a collection is due.
 void heap_nursery_is_full(Vm *vm);
