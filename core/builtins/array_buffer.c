@@ -1,7 +1,7 @@
 // ArrayBuffer and SharedArrayBuffer. With one thread they differ only in what they allow.
 //
-// A resizable buffer takes its maximum from malloc at once, so its bytes never move, and those past
-// its length are kept zero. Only its length is charged, since untouched pages cost nothing.
+// A resizable buffer takes nothing for its maximum, neither memory nor addresses: it has at most
+// twice the room that its length needs, and its bytes move when that no longer holds.
 #include "core/builtins/array_buffer.h"
 
 #include "core/feedback/watchpoint.h"
@@ -22,14 +22,27 @@ static size_t spare_size(size_t capacity) {
     return (MAX(capacity, 1) - 1) / SPARE_SIZE_STEP;
 }
 
+static size_t rounded_size(size_t capacity) {
+    return (spare_size(capacity) + 1) * SPARE_SIZE_STEP;
+}
+
 // Zeroed, or NULL.
 static uint8_t *take_bytes(Vm *vm, size_t capacity) {
-    size_t size = spare_size(capacity), rounded = (size + 1) * SPARE_SIZE_STEP;
+    size_t size = spare_size(capacity), rounded = rounded_size(capacity);
     SpareBuffers *spares = vm->spare_buffers;
     if (size >= SPARE_SIZE_COUNT || !spares || !spares->by_size[size].count)
         return calloc(rounded, 1);
     spares->count--;
     return memset(VECTOR_POP(&spares->by_size[size]), 0, rounded);
+}
+
+// Dead buffers may hold what the system lacks.
+MAY_COLLECT static uint8_t *take_bytes_or_collect(Vm *vm, size_t capacity) {
+    uint8_t *bytes = take_bytes(vm, capacity);
+    if (bytes)
+        return bytes;
+    heap_collect_fully(vm, "resource low");
+    return take_bytes(vm, capacity);
 }
 
 static void give_back_bytes(Vm *vm, uint8_t *bytes, size_t capacity) {
@@ -51,7 +64,7 @@ static Shape *array_buffer_shape(Vm *vm) {
     return intrinsic_instance_shape(vm, INTRINSIC_ARRAY_BUFFER_PROTOTYPE, CELL_ARRAY_BUFFER);
 }
 
-static size_t capacity_for(uint64_t byte_length, uint64_t maximum) {
+static size_t maximum_for(uint64_t byte_length, uint64_t maximum) {
     return maximum == NOT_RESIZABLE ? byte_length : maximum;
 }
 
@@ -65,7 +78,8 @@ static ArrayBuffer *adopt_bytes(Vm *vm, Shape *shape, uint8_t *bytes, size_t byt
     ArrayBuffer *buffer = object_allocate(vm, shape, sizeof *buffer);
     buffer->bytes = bytes;
     buffer->byte_length = byte_length;
-    buffer->max_byte_length = capacity_for(byte_length, maximum);
+    buffer->capacity = (uint32_t)byte_length;
+    buffer->max_byte_length = maximum_for(byte_length, maximum);
     buffer->is_resizable = maximum != NOT_RESIZABLE;
     heap_charge_external(vm, (ptrdiff_t)byte_length);
     allocation_profile_add_external(vm, buffer, byte_length);
@@ -75,12 +89,11 @@ static ArrayBuffer *adopt_bytes(Vm *vm, Shape *shape, uint8_t *bytes, size_t byt
 
 MAY_COLLECT static ArrayBuffer *allocate(Vm *vm, Shape *shape, uint64_t byte_length,
                                          uint64_t maximum) {
-    size_t capacity = capacity_for(byte_length, maximum);
-    if (capacity > MAX_BUFFER_BYTES)
+    if (maximum_for(byte_length, maximum) > MAX_BUFFER_BYTES)
         return throw_allocation_failed(vm);
     ROOT(vm, shape);
     heap_reserve(vm, byte_length);
-    uint8_t *bytes = take_bytes(vm, capacity);
+    uint8_t *bytes = take_bytes_or_collect(vm, byte_length);
     return bytes ? adopt_bytes(vm, shape, bytes, byte_length, maximum)
                  : throw_allocation_failed(vm);
 }
@@ -92,7 +105,7 @@ ArrayBuffer *array_buffer_new(Vm *vm, uint64_t byte_length) {
 void array_buffer_finalize(Vm *vm, Cell *cell) {
     ArrayBuffer *buffer = (ArrayBuffer *)cell;
     heap_charge_external(vm, -(ptrdiff_t)buffer->byte_length);
-    give_back_bytes(vm, buffer->bytes, buffer->max_byte_length);
+    give_back_bytes(vm, buffer->bytes, buffer->capacity);
 }
 
 void array_buffers_destroy(Vm *vm) {
@@ -107,7 +120,7 @@ void array_buffers_destroy(Vm *vm) {
 void array_buffer_detach(Vm *vm, ArrayBuffer *buffer) {
     array_buffer_finalize(vm, &buffer->object.cell);
     buffer->bytes = NULL;
-    buffer->byte_length = buffer->max_byte_length = 0;
+    buffer->byte_length = buffer->max_byte_length = buffer->capacity = 0;
     buffer->is_detached = true;
     if (buffer->has_views && !vm->no_detached_buffers->has_fired)
         watchpoint_fire(vm, vm->no_detached_buffers);
@@ -133,7 +146,7 @@ TypedArray *view_new(Vm *vm, Shape *shape, ArrayBuffer *buffer, uint64_t byte_of
         shape = shape_with_flags(vm, shape, SHAPE_RESIZABLE);
     TypedArray *view = object_allocate(vm, shape, sizeof *view);
     view->buffer = buffer;
-    view->data = buffer->bytes + byte_offset;
+    view->data = buffer->is_resizable ? NULL : buffer->bytes + byte_offset;
     view->byte_offset = byte_offset;
     if (length != REST_OF_BUFFER)
         view->length = length;
@@ -177,6 +190,34 @@ static Value get_resizable(Vm *vm, Arguments *arguments, CellKind kind) {
     return boolean_value(buffer->is_resizable);
 }
 
+static bool change_capacity(ArrayBuffer *buffer, size_t capacity) {
+    uint8_t *bytes = realloc(buffer->bytes, rounded_size(capacity));
+    if (bytes) {
+        buffer->bytes = bytes;
+        buffer->capacity = (uint32_t)capacity;
+    }
+    return bytes;
+}
+
+// Makes the bytes up to `length` readable and the new ones zero. False if the system refuses.
+MAY_COLLECT static bool extend_bytes(Vm *vm, ArrayBuffer *buffer, size_t length) {
+    size_t old_length = buffer->byte_length;
+    ROOT(vm, buffer);
+    heap_reserve(vm, length - old_length);
+    // Small steps take linear time in all. After a large one, fresh pages need no clearing.
+    size_t roomy = MIN(length + length / 2, buffer->max_byte_length);
+    if (length <= buffer->capacity || (length < 2 * old_length && change_capacity(buffer, roomy))) {
+        memset(buffer->bytes + old_length, 0, length - old_length);
+        return true;
+    }
+    uint8_t *bytes = TRY_BOOL(take_bytes_or_collect(vm, length));
+    memcpy(bytes, buffer->bytes, old_length);
+    give_back_bytes(vm, buffer->bytes, buffer->capacity);
+    buffer->bytes = bytes;
+    buffer->capacity = (uint32_t)length;
+    return true;
+}
+
 MAY_COLLECT static Value resize(Vm *vm, Arguments *arguments, CellKind kind) {
     ArrayBuffer *buffer = TRY(receiver_of_kind(vm, arguments, kind));
     if (!buffer->is_resizable)
@@ -189,10 +230,10 @@ MAY_COLLECT static Value resize(Vm *vm, Arguments *arguments, CellKind kind) {
     if (length > buffer->max_byte_length ||
         (kind == CELL_SHARED_ARRAY_BUFFER && length < old_length))
         return throw_range_error(vm, "Invalid array buffer length: %V", int64_value(length));
-    if (length > old_length)
-        heap_reserve(vm, length - old_length);
-    else
-        memset(buffer->bytes + length, 0, old_length - length);
+    if (length > old_length && !extend_bytes(vm, buffer, length))
+        return cell_value(TRY(throw_allocation_failed(vm)));
+    if (length < buffer->capacity / 2)
+        change_capacity(buffer, length);
     heap_charge_external(vm, (ptrdiff_t)(length - old_length));
     allocation_profile_add_external(vm, buffer, length - MIN(old_length, length));
     buffer->byte_length = length;
@@ -224,7 +265,7 @@ MAY_COLLECT static Value slice(Vm *vm, Arguments *arguments, CellKind kind) {
     return result;
 }
 
-// ArrayBufferCopyAndDetach. The bytes change owner without a copy where their room stays the same.
+// ArrayBufferCopyAndDetach. The bytes change owner without a copy where the length stays the same.
 MAY_COLLECT static Value transfer(Vm *vm, Arguments *arguments, bool stays_resizable) {
     ArrayBuffer *buffer = TRY(receiver_of_kind(vm, arguments, CELL_ARRAY_BUFFER));
     ROOT(vm, buffer);
@@ -238,8 +279,9 @@ MAY_COLLECT static Value transfer(Vm *vm, Arguments *arguments, bool stays_resiz
         return throw_range_error(vm, "Invalid array buffer length: %V", int64_value(length));
 
     ArrayBuffer *result;
-    if (length == buffer->byte_length && capacity_for(length, maximum) == buffer->max_byte_length) {
+    if (length == buffer->byte_length) {
         result = adopt_bytes(vm, array_buffer_shape(vm), buffer->bytes, length, maximum);
+        result->capacity = buffer->capacity;
         buffer->bytes = NULL;
     } else {
         result = TRY(allocate(vm, array_buffer_shape(vm), length, maximum));

@@ -44,7 +44,7 @@ MAY_COLLECT static Value validate_access(Vm *vm, const Arguments *arguments,
 static uint8_t *revalidate_access(Vm *vm, const Arguments *arguments, Access access) {
     const TypedArray *array = TRY_POINTER(require_typed_array(vm, arguments->values[0]));
     if (access.index < typed_array_length(array))
-        return array->data;
+        return view_bytes(array);
     throw_invalid_index(vm);
     return NULL;
 }
@@ -173,7 +173,7 @@ MAY_COLLECT static Value wait_for_change(Vm *vm, Arguments *arguments, bool is_a
         typed_bits_of(access.kind, TRY(to_operand(vm, access.kind, argument(arguments, 2))));
     double timeout;
     TRY(to_double(vm, argument(arguments, 3), &timeout));
-    if (load_bits(typed_element_shift(access.kind), accessed_array(arguments)->data,
+    if (load_bits(typed_element_shift(access.kind), view_bytes(accessed_array(arguments)),
                   access.index) != expected)
         return ascii_value(vm, "not-equal");
     if (timeout <= 0)

@@ -71,7 +71,7 @@ MAY_COLLECT static ALWAYS_INLINE bool to_offset(Vm *vm, const Arguments *argumen
 static uint8_t *checked_address(Vm *vm, const Arguments *arguments, uint64_t offset, size_t size) {
     const TypedArray *view = as_pointer(arguments->receiver);
     if (LIKELY(offset + size <= typed_array_length(view)))
-        return view->data + offset;
+        return view_bytes(view) + offset;
     if (require_in_bounds(vm, view))
         throw_range_error(vm, "Offset is outside the bounds of the DataView");
     return NULL;

@@ -27,7 +27,7 @@ static inline ElementsKind typed_array_kind(const TypedArray *array) {
 }
 
 static inline uint8_t *typed_array_address(const TypedArray *array, size_t index) {
-    return array->data + (index << typed_element_shift(typed_array_kind(array)));
+    return view_bytes(array) + (index << typed_element_shift(typed_array_kind(array)));
 }
 
 // Elements. A "numeric" is a BigInt or a number, whichever the kind holds. An element's "bits" are

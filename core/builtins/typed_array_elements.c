@@ -58,14 +58,14 @@ void typed_store(ElementsKind kind, void *data, size_t index, Value numeric) {
 Value typed_array_get(Vm *vm, const TypedArray *array, uint64_t index) {
     if (index >= typed_array_length(array))
         return VALUE_UNDEFINED;
-    return typed_load(vm, typed_array_kind(array), array->data, index);
+    return typed_load(vm, typed_array_kind(array), view_bytes(array), index);
 }
 
 bool typed_array_set(Vm *vm, TypedArray *array, uint64_t index, Value value) {
     ROOT(vm, array);
     Value numeric = TRY_BOOL(to_numeric_for(vm, typed_array_kind(array), value));
     if (index < typed_array_length(array))
-        typed_store(typed_array_kind(array), array->data, index, numeric);
+        typed_store(typed_array_kind(array), view_bytes(array), index, numeric);
     return true;
 }
 
@@ -195,7 +195,7 @@ static ALWAYS_INLINE void sort_elements(unsigned shift, ElementsKind kind, void 
 
 void typed_array_sort(TypedArray *array) {
     unsigned shift = view_element_shift(array);
-    FOR_ELEMENT_SIZE(shift, sort_elements, typed_array_kind(array), array->data,
+    FOR_ELEMENT_SIZE(shift, sort_elements, typed_array_kind(array), view_bytes(array),
                      typed_array_length(array));
 }
 

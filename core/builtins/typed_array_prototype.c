@@ -109,7 +109,7 @@ static ALWAYS_INLINE void reverse_bits(unsigned shift, void *data, size_t count)
 
 static Value reverse_in_place(TypedArray *array) {
     unsigned shift = view_element_shift(array);
-    FOR_ELEMENT_SIZE(shift, reverse_bits, array->data, typed_array_length(array));
+    FOR_ELEMENT_SIZE(shift, reverse_bits, view_bytes(array), typed_array_length(array));
     return cell_value(array);
 }
 
@@ -246,7 +246,7 @@ static int64_t search(Vm *vm, const TypedArray *array, Value wanted, int64_t sta
     if (start >= end || !pattern_for(vm, typed_array_kind(array), wanted, finds_nan, &pattern))
         return -1;
     unsigned shift = view_element_shift(array);
-    return FOR_ELEMENT_SIZE(shift, find_bits, array->data, step > 0 ? start : end - 1,
+    return FOR_ELEMENT_SIZE(shift, find_bits, view_bytes(array), step > 0 ? start : end - 1,
                             step > 0 ? end : start - 1, step, pattern);
 }
 
@@ -403,7 +403,7 @@ MAY_COLLECT static Value sort_elements(Vm *vm, Arguments *arguments, bool makes_
     uint32_t *order = TRY(merge_sort(length, comparator_precedes, &context));
     unsigned shift = view_element_shift(array);
     for (uint64_t i = 0, count = count_in_bounds(array, 0, length); i < count; i++)
-        store_bits(shift, array->data, i, load_bits(shift, snapshot->data, order[i]));
+        store_bits(shift, view_bytes(array), i, load_bits(shift, snapshot->data, order[i]));
     free(order);
     return cell_value(array);
 }

@@ -187,7 +187,7 @@ MAY_COLLECT static Value from_text(Vm *vm, Arguments *arguments, bool is_base64)
                             ? typed_array_new(vm, ELEMENTS_UINT8, decoder.written)
                             : NULL;
     if (array)
-        memcpy(array->data, decoder.bytes, decoder.written);
+        memcpy(view_bytes(array), decoder.bytes, decoder.written);
     free(decoder.bytes);
     return cell_value(TRY(array));
 }
@@ -206,7 +206,7 @@ MAY_COLLECT static Value set_from_text(Vm *vm, Arguments *arguments, bool is_bas
     TRY(require_uint8_receiver(vm, arguments));
     TRY(configure(vm, arguments, is_base64, &decoder));
     const TypedArray *array = TRY(require_typed_array(vm, arguments->receiver));
-    decoder.bytes = array->data;
+    decoder.bytes = view_bytes(array);
     decoder.capacity = typed_array_length(array);
     TRY(decode(vm, &decoder, arguments->values[0]));
     Object *result = object_new(vm);
@@ -254,7 +254,7 @@ NATIVE(uint8_array_to_base64) {
     const char *alphabet = TRY(get_alphabet(vm, argument(arguments, 0)));
     bool omits_padding = to_boolean(TRY(get_option(vm, argument(arguments, 0), "omitPadding")));
     const TypedArray *array = TRY(require_typed_array(vm, arguments->receiver));
-    const uint8_t *bytes = array->data;
+    const uint8_t *bytes = view_bytes(array);
     size_t count = typed_array_length(array), digit_count = (count * 4 + 2) / 3;
     size_t length = omits_padding ? digit_count : align_up(digit_count, 4);
     FlatString *string = TRY(allocate_text(vm, length));
@@ -270,7 +270,7 @@ NATIVE(uint8_array_to_base64) {
 NATIVE(uint8_array_to_hex) {
     TRY(require_uint8_receiver(vm, arguments));
     const TypedArray *array = TRY(require_typed_array(vm, arguments->receiver));
-    const uint8_t *bytes = array->data;
+    const uint8_t *bytes = view_bytes(array);
     size_t count = typed_array_length(array);
     FlatString *string = TRY(allocate_text(vm, 2 * count));
     for (size_t i = 0; i < count; i++) {

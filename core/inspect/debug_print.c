@@ -66,7 +66,7 @@ static void print_elements(Vm *vm, FILE *file, Object *object) {
     fprintf(file, " - elements: [%s]", elements_kind_name(kind));
     if (elements_kind_is_typed(kind)) {
         const TypedArray *array = (const TypedArray *)object;
-        fprintf(file, " %zu at %p\n", array->length, (const void *)array->data);
+        fprintf(file, " %zu at %p\n", array->length, (const void *)view_bytes(array));
         return;
     }
     IndexList indices = {0};

@@ -6,9 +6,10 @@
 
 typedef struct ArrayBuffer {
     Object object;
-    uint8_t *bytes; // Outside the heap but charged to it. Resizing does not move them.
+    uint8_t *bytes; // Outside the heap but charged to it. Resizing may move them.
     size_t byte_length;
     size_t max_byte_length;
+    uint32_t capacity; // Of `bytes`.
     bool is_resizable;
     bool is_detached;
     bool has_views; // Otherwise detaching it leaves vm->no_detached_buffers alone.
@@ -21,7 +22,7 @@ void array_buffers_destroy(Vm *vm);
 
 // A typed array, whose shape gives its element type, or a DataView. `data` and `length` can be
 // trusted without a look at the buffer if the shape lacks SHAPE_RESIZABLE and
-// vm->no_detached_buffers has not fired.
+// vm->no_detached_buffers has not fired. Otherwise use view_bytes.
 typedef struct TypedArray {
     Object object;
     uint8_t *data;
@@ -30,6 +31,11 @@ typedef struct TypedArray {
     bool tracks_length;
     ArrayBuffer *buffer;
 } TypedArray;
+
+// Of a view that is in bounds. Good until JavaScript runs.
+static inline uint8_t *view_bytes(const TypedArray *view) {
+    return view->buffer->bytes + view->byte_offset;
+}
 
 static inline unsigned typed_element_shift(ElementsKind kind) {
     switch (kind) {
