@@ -214,7 +214,7 @@ static ALWAYS_INLINE bool read_key(JsonParser *parser, bool is_wide, const char 
         key = key_from_string(vm, string_from_text(vm, contents));
     } else {
         key = name_key(atom_from_text(vm, contents));
-        *guess = narrow(key_name(key));
+        *guess = string_is_flat((String *)key_name(key)) ? narrow(key_name(key)) : 0;
     }
     if (skip_spaces(parser, is_wide) != ':')
         return !is_exception(

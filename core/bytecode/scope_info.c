@@ -21,7 +21,7 @@ typedef union PackedVariable {
 
 String *source_name_atom(Vm *vm, SourceName *name) {
     if (!name->string)
-        name->string = atom_from_text(vm, name->text);
+        name->string = atom_from_source(vm, name->text);
     return name->string;
 }
 

@@ -4,6 +4,8 @@
 #include "core/object/string.h"
 
 enum { MIN_CAPACITY = 4096 };
+// Low addresses are scarce, so a longer atom is only a slice of characters that lie elsewhere.
+enum { MOST_PINNED_CHARACTERS = 128 };
 
 typedef struct AtomEntry {
     uint32_t hash; // Zero in an empty entry.
@@ -53,23 +55,39 @@ static bool is_mostly_empty(const AtomTable *table) {
     return table->capacity > MIN_CAPACITY && table->count < table->capacity / 16;
 }
 
-static String *add_atom(Vm *vm, Text text, uint32_t hash) {
-    bool is_wide = !text_fits_latin1(text);
+static String *new_flat_atom(Vm *vm, Text text, bool is_wide) {
     FlatString *atom = heap_allocate_pinned(vm, CELL_FLAT_LATIN1 + is_wide, vm->string_shape,
                                             sizeof(FlatString) + ((size_t)text.length << is_wide));
-    atom->string.length = text.length;
-    atom->string.hash_or_atom = hash;
     text_copy(atom->characters, is_wide, text);
+    return &atom->string;
+}
+
+static String *new_sliced_atom(Vm *vm, Text text, bool is_wide) {
+    FlatString *parent = string_allocate(vm, text.length, is_wide);
+    text_copy(parent->characters, is_wide, text);
+    SliceString *atom =
+        heap_allocate_pinned(vm, CELL_SLICE_LATIN1 + is_wide, vm->string_shape, sizeof *atom);
+    STORE(vm, atom, parent, parent);
+    return &atom->string;
+}
+
+static String *add_atom(Vm *vm, Text text, uint32_t hash, bool is_from_source) {
+    bool is_wide = !text_fits_latin1(text);
+    String *atom = text.length <= MOST_PINNED_CHARACTERS || is_from_source
+                       ? new_flat_atom(vm, text, is_wide)
+                       : new_sliced_atom(vm, text, is_wide);
+    atom->length = text.length;
+    atom->hash_or_atom = hash;
     AtomTable *table = vm->atoms;
     if (++table->count > table->capacity / 2)
         resize(vm, table, table->capacity * 2);
     else if (is_mostly_empty(table))
         shrink(vm, table);
     place(table, (AtomEntry){hash, narrow(atom)});
-    return &atom->string;
+    return atom;
 }
 
-static String *find_or_add_atom(Vm *vm, Text text, uint32_t hash) {
+static String *find_or_add_atom(Vm *vm, Text text, uint32_t hash, bool is_from_source) {
     const AtomTable *table = vm->atoms;
     for (uint32_t i = home_of(table, hash); table->entries[i].hash; i = next_index(table, i)) {
         String *atom = widen(table->entries[i].atom);
@@ -77,11 +95,15 @@ static String *find_or_add_atom(Vm *vm, Text text, uint32_t hash) {
             heap_keep_alive(vm, atom))
             return atom;
     }
-    return add_atom(vm, text, hash);
+    return add_atom(vm, text, hash, is_from_source);
 }
 
 String *atom_from_text(Vm *vm, Text text) {
-    return find_or_add_atom(vm, text, text_hash(text));
+    return find_or_add_atom(vm, text, text_hash(text), false);
+}
+
+String *atom_from_source(Vm *vm, Text text) {
+    return find_or_add_atom(vm, text, text_hash(text), true);
 }
 
 String *atom_from_ascii(Vm *vm, const char *text) {
@@ -95,7 +117,7 @@ String *string_intern(Vm *vm, String *string) {
     if (known && !(known & 1))
         return widen(known);
     Text text = string_text(vm, string);
-    String *atom = find_or_add_atom(vm, text, known ? known : text_hash(text));
+    String *atom = find_or_add_atom(vm, text, known ? known : text_hash(text), false);
     STORE_NARROW(vm, string, hash_or_atom, atom);
     return atom;
 }

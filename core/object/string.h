@@ -1,9 +1,9 @@
 // Strings hold Latin-1 or UTF-16, flat, as a slice of a flat string, or as a rope of two strings.
 // A UTF-16 string may hold only Latin-1 characters, but an atom always has the narrowest form.
 //
-// An atom is the one pinned flat string with its contents. Any other string remembers its atom
-// once it has been interned. Nothing here collects, so a Text is good until the next call
-// that may.
+// An atom is the one pinned string with its contents: flat or, if long, a slice of a whole string.
+// Any other string remembers its atom once it has been interned. Nothing here collects, so a Text
+// is good until the next call that may.
 #pragma once
 
 #include "core/base/text.h"
@@ -97,6 +97,7 @@ static ALWAYS_INLINE uint32_t string_hash_if_any(const String *string) {
 
 String *string_intern(Vm *vm, String *string);
 String *atom_from_text(Vm *vm, Text text);
+String *atom_from_source(Vm *vm, Text text); // Makes a flat one, which a literal is quicker for.
 String *atom_from_ascii(Vm *vm, const char *text);
 
 // Makes the atom table, vm->empty_string and vm->character_strings. vm->string_shape exists.
