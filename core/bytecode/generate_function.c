@@ -6,6 +6,7 @@
 #include "core/inspect/feedback_printer.h"
 #include "core/object/string.h"
 #include "core/runtime/flags.h"
+#include "core/runtime/flushing.h"
 #include "core/runtime/module.h"
 #include "core/runtime/tiering.h"
 
@@ -362,7 +363,7 @@ static void generate_function(Compilation *compilation, FunctionNode *function,
     generate_entry_dispatch(compiler, start);
 
     Bytecode *bytecode = writer_finish(compiler->vm, &compiler->writer, info);
-    STORE_NARROW(compiler->vm, info, bytecode, bytecode);
+    function_set_bytecode(compiler->vm, info, bytecode);
     const Flags *flags = compiler->vm->flags;
     if (flags->print_scopes || flags->print_bytecode || flags->print_feedback)
         inspect_function(compiler->vm, function, bytecode);

@@ -1,6 +1,7 @@
 // Array, object and template literals. As much as possible is made by one instruction, and the
 // rest is added piece by piece.
 #include "core/bytecode/generator_internal.h"
+#include "core/object/elements.h"
 
 #define MOST_ELEMENT_REGISTERS 128
 
@@ -206,8 +207,7 @@ void generate_template(Compiler *compiler, const Node *node) {
     }
 }
 
-void generate_template_object(Compiler *compiler, const Node *node) {
-    compiler->compilation->script->has_tagged_template = true;
+static TemplateSite *template_site_new(Compiler *compiler, const Node *node) {
     TemplateSite *site = RECORD_NEW(compiler->vm, TemplateSite);
     site->cooked = value_array_new(compiler->vm, node->count / 2);
     site->raw = value_array_new(compiler->vm, node->count / 2);
@@ -215,6 +215,20 @@ void generate_template_object(Compiler *compiler, const Node *node) {
     for (const Node *part = node->list; part; part = part->next, index++)
         (index % 2 ? site->raw : site->cooked)->values[index / 2] =
             generate_literal_value(compiler, part);
-    EMIT_RUNTIME(compiler, get_template_object,
-                 generate_constant_register(compiler, cell_value(site)));
+    return site;
+}
+
+void generate_template_object(Compiler *compiler, const Node *node) {
+    Vm *vm = compiler->vm;
+    Script *script = compiler->compilation->script;
+    if (!script->templates) {
+        STORE(vm, script, templates, object_new_with_prototype(vm, NULL));
+        elements_make_sparse(vm, script->templates);
+    }
+    Value site = elements_find(script->templates, node->position).value;
+    if (is_hole(site)) {
+        site = cell_value(template_site_new(compiler, node));
+        elements_put(vm, script->templates, node->position, site, PROPERTY_DEFAULT);
+    }
+    EMIT_RUNTIME(compiler, get_template_object, generate_constant_register(compiler, site));
 }

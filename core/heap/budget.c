@@ -375,7 +375,7 @@ void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing) {
 }
 
 bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing timing,
-                                  size_t extra_bytes) {
+                                  size_t extra_bytes, bool is_last_resort) {
     HeapBudget *budget = &vm->heap->budget;
     grow_again_if_possible(vm);
     size_t live = result->live_bytes + budget->external_bytes;
@@ -385,11 +385,12 @@ bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing
                       extra_bytes <= excess(most_held, held);
     size_t waiting = extra_fits ? extra_bytes : 0;
     size_t target = resize_old_generation(vm, result, timing, waiting, 0);
-    if (live + least_room(target) > target || held > most_held)
+    bool is_full = live + least_room(target) > target || held > most_held;
+    if (is_full && is_last_resort)
         HEAP_FULL_AT_SAFEPOINT(
             vm, "%zu KiB are live and take %zu KiB, where the heap has room for %zu KiB (%s)",
             live / KIB, held / KIB, target / KIB, budget_limit_hint(budget));
     budget->held_after_full = held + waiting + least_room(target);
     start_interval(vm);
-    return extra_fits && live + extra_bytes <= target;
+    return !is_full && extra_fits && live + extra_bytes <= target;
 }

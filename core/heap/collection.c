@@ -1,6 +1,7 @@
 // Decides at each safepoint what collector work is due, runs it, and logs what it did.
 #include "core/heap/heap_state.h"
 #include "core/runtime/flags.h"
+#include "core/runtime/flushing.h"
 #include "core/telemetry/profiles.h"
 
 // Under --gc-stress, a collector with a nursery collects fully once in this many times. It is more
@@ -11,6 +12,8 @@
 
 // Under --predictable, the policies' clock counts bytes: those allocated, and those copied or live.
 #define PREDICTABLE_NS_PER_BYTE 1
+
+static const char last_resort[] = "last resort";
 
 static const char *const kind_names[] = {[COLLECTION_YOUNG] = "young", [COLLECTION_FULL] = "full"};
 
@@ -155,21 +158,30 @@ MAY_COLLECT static void step(Vm *vm, StepKind kind) {
     telemetry_flush_if_needed(vm);
 }
 
+// Before a full collection or a cycle.
+static void flush_under_stress(Vm *vm) {
+    if (vm->flags->flush_stress && ++vm->heap->full_traces % vm->flags->flush_stress == 0)
+        flushing_put_all_to_sleep(vm);
+}
+
 static void begin_cycle(Vm *vm, const char *cause) {
     SUSPEND_ALLOCATION_PROFILE(vm);
     Heap *heap = vm->heap;
+    flush_under_stress(vm);
     open_event(vm, &heap->cycle_event, "cycle", cause);
     heap->is_in_cycle = true;
     heap->collector->begin_cycle(heap->collector_state, budget_begin_cycle(&heap->budget));
 }
 
 // Returns whether `extra_bytes` more now fit.
-MAY_COLLECT static bool collect(Vm *vm, CollectionKind kind, const char *cause,
-                                size_t extra_bytes) {
+MAY_COLLECT static bool collect_once(Vm *vm, CollectionKind kind, const char *cause,
+                                     size_t extra_bytes) {
     SUSPEND_ALLOCATION_PROFILE(vm);
     Heap *heap = vm->heap;
     if (kind == COLLECTION_FULL && heap->is_in_cycle)
         step(vm, STEP_FINISH);
+    if (kind == COLLECTION_FULL)
+        flush_under_stress(vm);
     verify_if_asked(vm, "before a collection");
     open_event(vm, &heap->event, kind_names[kind], cause);
     begin_pause(vm, &heap->event, heap->event.start_ns);
@@ -181,13 +193,23 @@ MAY_COLLECT static bool collect(Vm *vm, CollectionKind kind, const char *cause,
     if (kind == COLLECTION_YOUNG)
         budget_after_young_collection(vm, &result, timing);
     else
-        fits = budget_after_full_collection(vm, &result, timing, extra_bytes);
+        fits = budget_after_full_collection(vm, &result, timing, extra_bytes, cause == last_resort);
     heap_end_phase(vm, "resize");
     end_pause(vm, kind_names[kind]);
     close_event(vm, &heap->event, &result);
     telemetry_flush_if_needed(vm);
     verify_if_asked(vm, "after a collection");
     return fits;
+}
+
+// The same, but before it gives up, the engine lets go of all that it can make again.
+MAY_COLLECT static bool collect(Vm *vm, CollectionKind kind, const char *cause,
+                                size_t extra_bytes) {
+    if (collect_once(vm, kind, cause, extra_bytes))
+        return true;
+    flushing_put_all_to_sleep(vm);
+    vm->regexp_cache = NULL;
+    return collect_once(vm, COLLECTION_FULL, last_resort, extra_bytes);
 }
 
 MAY_COLLECT static void collect_under_stress(Vm *vm) {

@@ -116,7 +116,7 @@ typedef struct Heap {
 
     bool is_collecting, is_in_cycle, step_is_due;
     uint64_t cycle;
-    int64_t stress_points;
+    int64_t stress_points, full_traces;
     uint64_t last_end_ns[COLLECTION_FULL + 1]; // Of a collection of each kind.
     Pause pause;
     CollectionEvent event, cycle_event;
@@ -142,12 +142,12 @@ void budget_stop_growing(Vm *vm);
 const char *budget_limit_hint(const HeapBudget *budget);
 // Returns the cycle's runway.
 size_t budget_begin_cycle(HeapBudget *budget);
-// These ask the policies for new sizes. The last returns false if `extra_bytes` more do not fit,
-// and ends the run if what is live already does not.
+// These ask the policies for new sizes. The last returns false if `extra_bytes` more do not fit.
+// If what is live already does not, and this was the last resort, it ends the run.
 void budget_after_young_collection(Vm *vm, const CollectionResult *result, Timing timing);
 void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing);
 bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing timing,
-                                  size_t extra_bytes);
+                                  size_t extra_bytes, bool is_last_resort);
 
 // resources.c
 #define SYSTEM_LIMIT_HINT "see ulimit -d and vm.overcommit_memory"

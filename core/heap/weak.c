@@ -8,6 +8,7 @@
 #include "core/heap/heap_state.h"
 #include "core/object/string.h"
 #include "core/object/weak_links.h"
+#include "core/runtime/flushing.h"
 #include "core/telemetry/profiles.h"
 
 #include <sys/mman.h>
@@ -251,8 +252,9 @@ static bool follow_profiled_cells(Vm *vm, ptrdiff_t *work_left) {
 // Each returns whether it is done. Finalizers come last, so that no weak table still leads to a
 // cell that has been finalized.
 static bool (*const clearing_stages[])(Vm *vm, ptrdiff_t *work_left) = {
-    free_waiters,      remove_dead_entries, clear_weak_slots,      links_sweep,
-    watchpoints_sweep, atom_table_sweep,    follow_profiled_cells, finalize_old_cells,
+    free_waiters,     remove_dead_entries,   clear_weak_slots,
+    links_sweep,      flushing_sweep,        watchpoints_sweep,
+    atom_table_sweep, follow_profiled_cells, finalize_old_cells,
 };
 
 void heap_begin_clearing(Vm *vm, Trace *trace) {

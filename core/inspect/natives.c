@@ -7,6 +7,7 @@
 #include "core/inspect/debug_print.h"
 #include "core/inspect/describe.h"
 #include "core/runtime/compile.h"
+#include "core/runtime/flushing.h"
 #include "core/runtime/tiering.h"
 
 // The bits of %GetOptimizationStatus, as V8 14 numbers them.
@@ -80,7 +81,7 @@ static Bytecode *bytecode_argument(Vm *vm, const Arguments *arguments) {
                          function_info(arguments->callee)->name, value);
         return NULL;
     }
-    return info->bytecode || compile_function(vm, info) ? widen(info->bytecode) : NULL;
+    return function_wake(vm, info) || compile_function(vm, info) ? widen(info->bytecode) : NULL;
 }
 
 #define TIERING_NATIVE(name, order)                                      \

@@ -123,10 +123,10 @@ struct Script {
     ByteArray *summaries;   // With `free_names`, the parser's SummaryTable.
     ByteArray *free_names;
     Script *parent; // For eval and the Function constructors: the file that they came from, if any.
-    Cell *module;   // The module that this is; else NULL.
+    Object *templates; // TemplateSites by position, which outlast the bytecode that uses them.
+    Cell *module;      // The module that this is; else NULL.
     bool is_module;
     bool is_builtin;
-    bool has_tagged_template; // Compiling the text again would make other template objects.
 };
 
 // Pinned.
@@ -141,8 +141,8 @@ struct FunctionInfo {
 
     NARROW(Realm) realm;
     NARROW(Script) script;
-    NARROW(Bytecode) bytecode;             // Zero until the first call.
-    NARROW(Shape) closure_shape;           // Set with the first closure.
+    NARROW(Bytecode) held_bytecode; // `bytecode`, unless the function is asleep: see flushing.h.
+    NARROW(Shape) closure_shape;    // Set with the first closure.
     NARROW(Watchpoint) closure_watchpoint; // Fires when a second closure is made.
 
     uint32_t source_start, source_end; // The text that toString returns.
@@ -156,6 +156,9 @@ struct FunctionInfo {
     uint8_t closure_count;
     uint8_t expected_properties; // How many `this.x =` the body has.
     uint8_t lost_prototypes;     // Replaced while code relied on them: see MAX_BROKEN_FACTS.
+    uint8_t idle_age;            // Full collections since its last call.
+    uint8_t flush_count;
+    NARROW(Bytecode) bytecode; // Weak. Zero until the first call, and after a flush.
 };
 
 struct Function {

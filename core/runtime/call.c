@@ -2,6 +2,7 @@
 
 #include "core/runtime/compile.h"
 #include "core/runtime/errors.h"
+#include "core/runtime/flushing.h"
 #include "core/runtime/frame.h"
 #include "core/runtime/realm.h"
 #include "core/runtime/tiering.h"
@@ -105,9 +106,10 @@ Value call_non_function(Vm *vm, Arguments *arguments) {
 
 Value call_compile_first(Vm *vm, Arguments *arguments) {
     FunctionInfo *info = function_info(arguments->callee);
-    if (info->bytecode)
-        tiering_optimize_as_ordered(vm, widen(info->bytecode));
-    else
+    Bytecode *bytecode = function_wake(vm, info);
+    if (!bytecode)
         TRY(compile_function(vm, info));
+    else if (tiering_has_order(bytecode, ORDER_OPTIMIZE_NEXT_CALL))
+        tiering_optimize_as_ordered(vm, bytecode);
     return (Value){(uintptr_t)info->entry};
 }

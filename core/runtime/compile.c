@@ -236,9 +236,10 @@ NATIVE(global_eval) {
     return CALL(vm, cell_value(function), cell_value(realm->global_object));
 }
 
+// Compiling the text again would make other template objects.
 static bool can_run_again(Vm *vm, const FunctionInfo *code, String *source) {
     const Script *script = code ? widen(code->script) : NULL;
-    return script && !script->has_tagged_template && string_equals(vm, script->source, source);
+    return script && !script->templates && string_equals(vm, script->source, source);
 }
 
 Value runtime_resolve_eval(Vm *vm, Value callee, Value source, Value site_value, Value context) {

@@ -27,6 +27,7 @@ typedef struct Flags {
     size_t initial_old_space_size, max_old_space_size;
     size_t stack_size;
 
+    int64_t flush_age, flush_stress;
     int64_t gc_stress;
     int64_t deopt_stress;
     int64_t random_seed;

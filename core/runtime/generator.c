@@ -32,7 +32,8 @@ Value runtime_create_generator(Vm *vm, Value function) {
         object_allocate(vm, TRY(generator_shape(vm, function)), sizeof(Generator));
     const FunctionInfo *info = function_info(as_function(function));
     generator->function = as_function(function);
-    generator->registers = value_array_new(vm, ((Bytecode *)widen(info->bytecode))->register_count);
+    generator->bytecode = widen(info->bytecode);
+    generator->registers = value_array_new(vm, generator->bytecode->register_count);
     generator->resume_point = VALUE_UNDEFINED;
     generator->suspension = int32_value(SUSPENDED_AT_START);
     if ((info->flags & (FUNCTION_IS_ASYNC | FUNCTION_IS_GENERATOR)) == FUNCTION_IS_ASYNC)
@@ -43,6 +44,7 @@ Value runtime_create_generator(Vm *vm, Value function) {
 void generator_finish(Vm *vm, Generator *generator) {
     generator->resume_point = VALUE_UNDEFINED;
     STORE(vm, generator, function, NULL);
+    STORE(vm, generator, bytecode, NULL);
     STORE(vm, generator, registers, NULL);
     STORE_VALUE(vm, generator, input, VALUE_UNDEFINED);
 }

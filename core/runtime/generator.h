@@ -23,6 +23,7 @@ typedef enum Suspension {
 typedef struct Generator {
     Object object;
     Function *function; // NULL once it has finished.
+    Bytecode *bytecode; // The resume point is in it, so it must not be flushed.
     ValueArray *registers;
     Value resume_point; // An int32 while it is suspended, else undefined.
     Value suspension;

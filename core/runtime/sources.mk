@@ -49,3 +49,4 @@ libdyno_a_SOURCES += core/runtime/module_loader.c core/runtime/module_linker.c
 libdyno_a_SOURCES += core/runtime/module_evaluation.c
 libdyno_a_SOURCES += core/runtime/property_cursor.c core/runtime/property_cursor.h
 libdyno_a_SOURCES += core/include/dyno/tier.h
+libdyno_a_SOURCES += core/runtime/flushing.c core/runtime/flushing.h

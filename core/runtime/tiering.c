@@ -13,6 +13,7 @@
 #include "core/runtime/compile_queue.h"
 #include "core/runtime/decision_log.h"
 #include "core/runtime/flags.h"
+#include "core/runtime/flushing.h"
 #include "core/runtime/tiering_recorder.h"
 #include "core/runtime/tiering_rules.h"
 #include "core/runtime/tiering_ticker.h"
@@ -142,6 +143,11 @@ const Tier *tiering_tier(const Vm *vm, TierLevel level) {
     return vm->tiering->tiers[level];
 }
 
+bool tiering_allows_flushing(const Vm *vm) {
+    return !vm->flags->record_decisions && !vm->flags->record_run &&
+           !vm->tiering->policy.rules->starts_functions_once;
+}
+
 int32_t tiering_loop_weight(const Vm *vm, uint32_t loop_bytes) {
     int32_t weight = policy_loop_weight(&vm->tiering->policy, loop_bytes);
     decision_write_weight(vm->tiering->decisions, loop_bytes, weight);
@@ -256,10 +262,10 @@ void code_finalize(Vm *vm, Cell *cell) {
     code->tier->free_code(vm, code);
 }
 
-static void update_entry(Bytecode *bytecode) {
+void tiering_update_entry(Bytecode *bytecode) {
     const Code *best = widen(bytecode->optimized_code ?: bytecode->baseline_code);
     bytecode_info(bytecode)->entry = best ? best->entry : state_of(bytecode)->lowest_entry;
-    if (tiering_has_order(bytecode, ORDER_OPTIMIZE_NEXT_CALL))
+    if (bytecode_info(bytecode)->idle_age || tiering_has_order(bytecode, ORDER_OPTIMIZE_NEXT_CALL))
         bytecode_info(bytecode)->entry = stub_compile_entry;
 }
 
@@ -286,7 +292,7 @@ static void link_code(Vm *vm, Bytecode *bytecode, Code *code) {
     } else {
         STORE_NARROW(vm, bytecode, optimized_code, code);
     }
-    update_entry(bytecode);
+    tiering_update_entry(bytecode);
 }
 
 static void unlink_code(Vm *vm, Bytecode *bytecode, Code *code) {
@@ -300,7 +306,7 @@ static void unlink_code(Vm *vm, Bytecode *bytecode, Code *code) {
         if (before->next_osr == narrow(code))
             STORE_NARROW(vm, before, next_osr, widen(code->next_osr));
     }
-    update_entry(bytecode);
+    tiering_update_entry(bytecode);
 }
 
 // Compiling.
@@ -510,7 +516,7 @@ static void optimize_by_order(Vm *vm, Bytecode *bytecode, uint32_t loop_header) 
     bool is_for_call = loop_header == NO_OSR;
     state_of(bytecode)->orders &=
         ~(is_for_call ? ORDER_OPTIMIZE_NEXT_CALL : ORDER_OPTIMIZE_NEXT_LOOP);
-    update_entry(bytecode);
+    tiering_update_entry(bytecode);
     await_background_job(vm, bytecode);
     if (!tiering_has_order(bytecode, ORDER_NEVER_OPTIMIZE))
         optimize(vm, bytecode, loop_header,
@@ -524,6 +530,7 @@ void tiering_optimize_as_ordered(Vm *vm, Bytecode *bytecode) {
 
 void tiering_order(Vm *vm, Bytecode *bytecode, TieringOrder order) {
     FunctionTiering *state = state_of(bytecode);
+    function_keep_bytecode(vm, bytecode_info(bytecode));
     if (order == ORDER_COMPILE_BASELINE) {
         if (tiering_tier(vm, TIER_BASELINE) && !bytecode->baseline_code)
             compile_baseline(vm, bytecode, "%CompileBaseline");
@@ -538,7 +545,7 @@ void tiering_order(Vm *vm, Bytecode *bytecode, TieringOrder order) {
     } else if (tiering_tier(vm, TIER_OPTIMIZING) && !(state->orders & ORDER_NEVER_OPTIMIZE) &&
                (order == ORDER_OPTIMIZE_NEXT_LOOP || !bytecode->optimized_code)) {
         state->orders |= order;
-        update_entry(bytecode);
+        tiering_update_entry(bytecode);
     }
     start_slice(vm, bytecode, longest_slice(vm, bytecode));
 }
@@ -582,7 +589,7 @@ void tiering_start_function(Vm *vm, Bytecode *bytecode, uint32_t loop_depth) {
     bytecode->entry_weight = 1;
     profiles_add_function(vm, bytecode);
     state->lowest_entry = ready_lowest_tier(vm, bytecode);
-    update_entry(bytecode);
+    tiering_update_entry(bytecode);
     consult(vm, bytecode, TIERING_STARTED, NO_OSR, NULL);
 }
 

@@ -17,6 +17,11 @@ const Tier *tiering_tier(const Vm *vm, TierLevel level);
 // Gives a function that has just got its bytecode a budget, and an entry in the lowest tier.
 void tiering_start_function(Vm *vm, Bytecode *bytecode, uint32_t loop_depth);
 
+// Points the function's entry at its best code, unless a call must pass through the engine.
+void tiering_update_entry(Bytecode *bytecode);
+// False if the policy or a recording needs each function to start only once.
+bool tiering_allows_flushing(const Vm *vm);
+
 // What one trip around a loop of this many bytes spends of the budget.
 int32_t tiering_loop_weight(const Vm *vm, uint32_t loop_bytes);
 

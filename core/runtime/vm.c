@@ -11,6 +11,7 @@
 #include "core/object/weak_links.h"
 #include "core/runtime/errors.h"
 #include "core/runtime/flags.h"
+#include "core/runtime/flushing.h"
 #include "core/runtime/jobs.h"
 #include "core/runtime/realm.h"
 #include "core/runtime/tiering.h"
@@ -108,6 +109,7 @@ Vm *vm_new(const Flags *flags) {
     strings_initialize(vm);
     make_common_keys(vm);
     jobs_initialize(vm);
+    flushing_initialize(vm);
     tiering_initialize(vm);
     vm->default_realm = realm_new(vm);
     return vm;
@@ -118,6 +120,7 @@ void vm_destroy(Vm *vm) {
     jobs_destroy(vm);
     watchpoints_destroy(vm);
     tiering_destroy(vm);
+    flushing_destroy(vm);
     regexps_destroy(vm);
     string_collator_destroy(vm);
     heap_destroy(vm);

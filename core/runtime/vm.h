@@ -109,6 +109,7 @@ struct Vm {
     struct Watchpoints *watchpoints;
     struct MegamorphicCache *megamorphic_cache;
     struct SpareBuffers *spare_buffers;
+    struct Flushing *flushing;
     struct Tiering *tiering;
     struct Jit *jit; // Shared by the native-code tiers.
     void (*destroy_jit)(struct Jit *jit);

@@ -107,5 +107,6 @@ static const TieringPolicy replay_tiering = {
     .decide = decide,
     .load = load,
     .unload = unload,
+    .starts_functions_once = true,
 };
 DYNO_PLUGIN(replay_tiering)

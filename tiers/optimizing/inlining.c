@@ -3,6 +3,7 @@
 
 #include "core/inspect/describe.h"
 #include "core/runtime/flags.h"
+#include "core/runtime/flushing.h"
 #include "core/runtime/tiering.h"
 #include "tiers/optimizing/metadata.h"
 
@@ -19,7 +20,7 @@
 // Why the call cannot be inlined, or NULL.
 static const char *bar_to_inlining(const Builder *b, const FunctionInfo *target,
                                    const CallRequest *call) {
-    const Bytecode *bytecode = widen(target->bytecode);
+    const Bytecode *bytecode = function_wake(b->vm, (FunctionInfo *)target);
     if (!b->config->inlining)
         return "inlining is off";
     if (!bytecode)

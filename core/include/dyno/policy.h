@@ -81,4 +81,6 @@ typedef struct TieringPolicy {
     // For options that name a file: makes what the functions above get as their `config`.
     void *(*load)(const void *options);
     void (*unload)(void *config);
+    // Otherwise a function whose bytecode was flushed starts anew at its next call.
+    bool starts_functions_once;
 } TieringPolicy;

@@ -1,0 +1,30 @@
+// Drops the bytecode of functions that are not being called, and with it their feedback and machine
+// code. The next call compiles the function again, as the first did.
+//
+//     awake    The entry is the function's best code. It has been called since the last collection.
+//     idle     The entry is a stub that wakes it. Each full collection or cycle adds to its age.
+//     asleep   It is old enough, so the FunctionInfo holds its bytecode only weakly.
+//     flushed  A collection found that nothing else holds the bytecode.
+//
+// So calls count nothing, and whatever needs the bytecode keeps it by an ordinary reference: a
+// frame, a suspended generator, a stack trace, a compile job, or code that has inlined the
+// function.
+#pragma once
+
+#include "core/bytecode/bytecode.h"
+
+void flushing_initialize(Vm *vm);
+void flushing_destroy(Vm *vm);
+
+// Gives the function bytecode that has just been made.
+void function_set_bytecode(Vm *vm, FunctionInfo *info, Bytecode *bytecode);
+// The function's bytecode, or NULL. Only this may be used to get it for a function that is not
+// running, since a collection may have found it dead.
+Bytecode *function_wake(Vm *vm, FunctionInfo *info);
+// The function has bytecode, which is to last as long as it does.
+void function_keep_bytecode(Vm *vm, FunctionInfo *info);
+
+// Between collections: has the next one flush all that it can.
+void flushing_put_all_to_sleep(Vm *vm);
+// After a full trace: forgets dead bytecode and ages the rest.
+bool flushing_sweep(Vm *vm, ptrdiff_t *work_left);
