@@ -56,7 +56,7 @@ class Tables(CommandTest):
 
     def test_a_table_that_has_emptied_leaves_its_room_to_the_program(self) -> None:
         self.output("--heap=32M", "--gc=mark-sweep", "-e", """
-            (() => Array.from({ length: 1e5 }, (_, i) => Symbol.for("k" + i)))();
+            (() => { Array.from({ length: 1e5 }, (_, i) => Symbol.for("k" + i)); })();
             new ArrayBuffer(30 << 20)""")
 
     def test_every_unhandled_rejection_is_still_reported_in_order(self) -> None:
@@ -69,7 +69,7 @@ class Tables(CommandTest):
 class Flushing(CommandTest):
     def live_bytes(self, *arguments: str) -> list[int]:
         """What the pinned space holds after each call of gc()."""
-        return [event["spaces"]["pinned"]["after"] for event in self.events(0, "--expose-gc", *arguments)
+        return [event["spaces"]["pinned"]["after_bytes"] for event in self.events(0, "--expose-gc", *arguments)
                 if event["type"] == "collection" and event["cause"] == "requested"]
 
     def test_functions_that_ran_once_lose_their_code_at_the_given_age(self) -> None:
@@ -163,4 +163,4 @@ class Resources(CommandTest):
         events = self.events(0, "--expose-gc", "-e", """const kept = Object.create(null);
             for (let i = 0; i < 2e4; i++) kept["x".repeat(1000) + i] = 1; gc()""")
         last = [event for event in events if event["type"] == "collection"][-1]
-        self.assertLess(last["spaces"]["pinned"]["after"], 2 << 20)
+        self.assertLess(last["spaces"]["pinned"]["after_bytes"], 2 << 20)

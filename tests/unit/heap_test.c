@@ -1,5 +1,6 @@
 // The heap from C: what every collector promises, the limits, and the faults that the verifier
 // finds.
+#include "collectors/parts/pages.h"
 #include "core/object/string.h"
 #include "core/object/weak_table.h"
 #include "tests/unit/heap_support.h"
@@ -129,6 +130,22 @@ STARTS_COLLECTING static void make_dead_atoms(Vm *vm) {
 
 Test(heap, pinned_cells_are_collected) {
     under_every_collector("fixed", (Flags){.heap = 4 * MIB}, make_dead_atoms);
+}
+
+// Leaves the VM a small part of the low addresses, and makes ten times that of pinned garbage.
+STARTS_COLLECTING static void crowd_low_addresses(Vm *vm) {
+    enum { LEFT_BYTES = 32 * MIB, CELL_BYTES = 50000 };
+    size_t taken_bytes = pages_low_bytes_left() - LEFT_BYTES;
+    cr_assert_gt(taken_bytes, 1900 * MIB);
+    void *taken = pages_reserve_low(vm, 0, taken_bytes);
+    for (size_t bytes = 0; bytes < (size_t)10 * LEFT_BYTES; bytes += CELL_BYTES, vm_poll(vm))
+        byte_array_new_pinned(vm, NULL, CELL_BYTES);
+    cr_assert_lt(heap_peak_bytes(vm), flags.heap / 8);
+    pages_unreserve(taken, taken_bytes);
+}
+
+Test(heap, low_addresses_are_collected_before_they_run_out) {
+    under_every_collector("fixed", (Flags){.heap = GIB}, crowd_low_addresses);
 }
 
 STARTS_COLLECTING static void reserve_too_much(Vm *vm) {
