@@ -5,7 +5,8 @@
 const IS_LAZY = 1 << 17;
 const hasCode = (f) => !(%GetOptimizationStatus(f) & IS_LAZY);
 
-function idle(collections = 2) {
+// Optimized code takes four times the age.
+function idle(collections = 5) {
     for (let i = 0; i < collections; i++)
         gc();
 }
@@ -48,7 +49,7 @@ test("every form of function", () => {
 
 test("a running function keeps its code", () => {
     function running() {
-        idle(4);
+        idle();
         assert(hasCode(running));
         return new Error().stack;
     }
@@ -59,7 +60,7 @@ test("a suspended generator keeps its function's code until it ends", () => {
     const steps = (function* () { let a = 1; { const b = () => a; yield b(); a++; yield b(); } });
     const generator = steps();
     assertEqual(generator.next().value, 1);
-    idle(4);
+    idle();
     assert(hasCode(steps));
     assertDeepEqual([...generator], [2]);
     idle(20);
@@ -82,7 +83,7 @@ test("a stack that is read late still has its positions", () => {
     const fail = () => new Error("late");
     const [early, late] = [0, 1].map(() => fail());
     const text = early.stack;
-    idle(4);
+    idle();
     assertEqual(late.stack, text);
 });
 
@@ -94,7 +95,7 @@ test("code that has inlined a function can still return to it", () => {
     outer({ x: 1 });
     %OptimizeFunctionOnNextCall(outer);
     outer({ x: 1 });
-    idle(6);
+    idle();
     assert(hasCode(outer));
     assertEqual(outer({ y: 0, x: "4" }), 82);
 });
