@@ -221,10 +221,6 @@ static TemplateSite *template_site_new(Compiler *compiler, const Node *node) {
 void generate_template_object(Compiler *compiler, const Node *node) {
     Vm *vm = compiler->vm;
     Script *script = compiler->compilation->script;
-    if (!script->templates) {
-        STORE(vm, script, templates, object_new_with_prototype(vm, NULL));
-        elements_make_sparse(vm, script->templates);
-    }
     Value site = elements_find(script->templates, node->position).value;
     if (is_hole(site)) {
         site = cell_value(template_site_new(compiler, node));

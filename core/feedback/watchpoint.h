@@ -6,8 +6,8 @@
 //   a Watchpoint      fires as well
 //
 // Dependents are held weakly. The watchpoint of a property belongs to its dependents, and dies with
-// the last of them; any other belongs to the slot that it is in.
-// Firing runs no JavaScript and never collects.
+// the last of them; any other belongs to the slot that it is in. Firing runs no JavaScript and
+// never collects.
 #pragma once
 
 #include "core/heap/heap.h"

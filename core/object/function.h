@@ -123,7 +123,7 @@ struct Script {
     ByteArray *summaries;   // With `free_names`, the parser's SummaryTable.
     ByteArray *free_names;
     Script *parent; // For eval and the Function constructors: the file that they came from, if any.
-    Object *templates; // TemplateSites by position, which outlast the bytecode that uses them.
+    Object *templates; // If it has any: TemplateSites by position, which outlast bytecode.
     Cell *module;      // The module that this is; else NULL.
     bool is_module;
     bool is_builtin;

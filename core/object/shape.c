@@ -1,5 +1,5 @@
-// Transitions are weak links: a child keeps its parent alive, and
-// never the other way round. A root hangs off its prototype's unique shape in the same way.
+// Transitions are weak links: a child keeps its parent alive, and never the other way round. A root
+// hangs off its prototype's unique shape in the same way.
 #include "core/object/shape.h"
 
 #include "core/feedback/watchpoint.h"

@@ -142,6 +142,10 @@ static FunctionInfo *compile_source(Vm *vm, Realm *realm, Script *script, ScopeI
         !print_source(vm, script, outer_scope, options))
         return NULL;
     keep_summaries(vm, script, &parser.summaries);
+    if (parser.has_tagged_template) {
+        script->templates = object_new_with_prototype(vm, NULL);
+        elements_make_sparse(vm, script->templates);
+    }
     if (module) {
         module->requests = describe_requests(vm, &parser);
         module->entries = describe_entries(vm, &parser);

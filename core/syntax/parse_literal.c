@@ -48,6 +48,7 @@ Node *parse_regexp(Parser *parser) {
 
 Node *parse_template(Parser *parser, NodeList *tag_arguments) {
     Scanner *scanner = &parser->scanner;
+    parser->has_tagged_template |= tag_arguments != NULL;
     Node *node = parser_node(parser, tag_arguments ? NODE_TEMPLATE_OBJECT : NODE_TEMPLATE,
                              parser_position(parser));
     NodeList parts = {0};

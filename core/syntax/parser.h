@@ -95,7 +95,8 @@ struct Parser {
     Scope *scope;
     FunctionState state;
     uint32_t loop_depth;
-    bool drops_tree;           // inside a function that is only being checked
+    bool drops_tree; // inside a function that is only being checked
+    bool has_tagged_template;
     bool exports_declarations; // inside `export` and a declaration
     uint32_t eager_position;   // a function that starts here looks about to be called
     DeferredError cover_error; // counts unless the literal turns out to be a pattern

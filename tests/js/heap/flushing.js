@@ -79,6 +79,12 @@ test("a template object outlasts the code that made it", () => {
     assert(a !== b && b !== c);
 });
 
+test("each eval has template objects of its own, also in functions that have not run", () => {
+    const tag = (strings) => strings;
+    const [first, second] = [0, 1].map(() => eval("() => tag`a`"));
+    assert(first() === first() && first() !== second());
+});
+
 test("a stack that is read late still has its positions", () => {
     const fail = () => new Error("late");
     const [early, late] = [0, 1].map(() => fail());
