@@ -130,7 +130,7 @@ struct Vm {
 Vm *vm_new(const Flags *flags);
 void vm_destroy(Vm *vm);
 
-bool vm_grow_stack(Vm *vm, const void *address);
+COLD bool vm_grow_stack(Vm *vm, const void *address);
 
 // Makes room on the VM stack down to `address`. False if that is past --stack-size.
 static inline bool vm_stack_reaches(Vm *vm, const void *address) {

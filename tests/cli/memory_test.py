@@ -69,7 +69,8 @@ class Tables(CommandTest):
 class Flushing(CommandTest):
     def live_bytes(self, *arguments: str) -> list[int]:
         """What the pinned space holds after each call of gc()."""
-        return [event["spaces"]["pinned"]["after_bytes"] for event in self.events(0, "--expose-gc", *arguments)
+        events = self.events(0, "--expose-gc", *arguments)
+        return [event["spaces"]["pinned"]["after_bytes"] for event in events
                 if event["type"] == "collection" and event["cause"] == "requested"]
 
     def test_functions_that_ran_once_lose_their_code_at_the_given_age(self) -> None:
@@ -146,6 +147,18 @@ class Resources(CommandTest):
             with self.subTest(collector):
                 self.limited(0, "as=1000", f"--gc={collector}", "--heap=80M", "--tiers=baseline",
                              "-e", code)
+
+    def test_the_optimizer_can_start_when_code_memory_is_full(self) -> None:
+        self.assertEqual(self.limited(0, "as=700", "--gc=mark-sweep", "--heap=100M", "--flush-age=0",
+                                      "--allow-natives-syntax", "-e", """const kept = [];
+            for (const [count, size] of [[400, 500], [400, 10], [4000, 0]])
+                for (let i = 0; i < count; i++) {
+                    const f = Function("x", "a", "x = x * 3 + a[x & 1] | 0;".repeat(size));
+                    f(1, [1, 2]), %CompileBaseline(f), kept.push(f);
+                }
+            const last = x => x + 1;
+            %OptimizeFunctionOnNextCall(last);
+            print(last(1))"""), "2\n")
 
     def test_cleared_timers_take_no_memory(self) -> None:
         self.assertLess(self.peak_mebibytes("--heap=4M", "-e", """const first = setTimeout(print, 1e5);

@@ -266,7 +266,8 @@ void optimizer_generate_stubs(Optimizer *optimizer, const Jit *jit) {
     resume_rebuilt_frame(a, optimizer);
 
     MachineCode code = asm_install(a, jit->memory);
-    CHECK(code.start);
+    if (!code.start)
+        return asm_free(a);
     jit_name_code(jit, code, "stub", "deoptimize or poll");
     optimizer->poll_at_entry = code.start + asm_label_offset(a, entry_poll);
     optimizer->poll_in_loop = code.start + asm_label_offset(a, loop_poll);

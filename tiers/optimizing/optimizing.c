@@ -79,6 +79,8 @@ static CompileJob *prepare(Vm *vm, const CompileJob *request, Frame *osr_frame) 
         return NULL;
     if (!optimizer->deoptimize_eagerly)
         optimizer_generate_stubs(optimizer, jit_of(vm));
+    if (!optimizer->deoptimize_eagerly) // Code memory is full.
+        return NULL;
     OptimizingJob *job = checked_malloc(sizeof *job);
     *job = (OptimizingJob){
         .job = *request,
