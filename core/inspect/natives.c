@@ -148,6 +148,10 @@ static NATIVE(get_optimization_status) {
     return int32_value(status);
 }
 
+static NATIVE(deoptimization_count) {
+    return uint32_value(tiering_deoptimization_count(TRY(bytecode_argument(vm, arguments))));
+}
+
 static NATIVE(known_function_id) {
     Value value = argument(arguments, 0);
     return int32_value(is_function(value) ? function_info(as_function(value))->known_function
@@ -184,6 +188,7 @@ static const BuiltinProperty *const natives = PROPERTIES(
     METHOD("%IsSparkplugEnabled", is_baseline_enabled, 0),
     METHOD("%GetOptimizationCount", get_optimization_count, 1),
     METHOD("%GetOptimizationStatus", get_optimization_status, 1),
+    METHOD("%DeoptimizationCount", deoptimization_count, 1),
     METHOD("%KnownFunctionId", known_function_id, 1));
 // clang-format on
 

@@ -506,6 +506,10 @@ bool tiering_is_compiling(const Bytecode *bytecode) {
     return state_of(bytecode)->facts.is_compiling;
 }
 
+uint32_t tiering_deoptimization_count(const Bytecode *bytecode) {
+    return state_of(bytecode)->facts.deopts;
+}
+
 // What the policy has asked for must not be installed over what an order brings about.
 static void await_background_job(Vm *vm, const Bytecode *bytecode) {
     for (; tiering_is_compiling(bytecode); sched_yield())

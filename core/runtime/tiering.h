@@ -58,6 +58,7 @@ bool tiering_has_order(const Bytecode *bytecode, TieringOrder order);
 void tiering_optimize_as_ordered(Vm *vm, Bytecode *bytecode);
 // Whether a job for the function is in the background.
 bool tiering_is_compiling(const Bytecode *bytecode);
+uint32_t tiering_deoptimization_count(const Bytecode *bytecode); // Eager ones.
 // How often it, or one of its loops, has been given optimized code.
 uint32_t tiering_count_optimizations(const Bytecode *bytecode);
 

@@ -12,8 +12,9 @@ UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 # A program makes some hundreds of calls, so these are the settings under which it gets hot.
 HOT_POLICIES = ("eager,baseline={early},optimize={late}",
                 "v8,baseline=1,optimize={late},osr=3,after-feedback={early}")
-# It keeps code in which a check has failed, so that one compilation meets many edge values.
-PATIENT_POLICY = "--tiering=jsc"
+# These leave in the interpreter whatever no native has compiled. The first keeps code in which a check
+# has failed, so that one compilation meets many edge values. The second is the default, and discards it.
+PATIENT_POLICY, HASTY_POLICY = "jsc,baseline=1000000000", "payback,baseline=1000000000"
 PRINTING = ("--print-ir", "--print-ir --print-ir-format=dot", "--print-code", "--print-opt-code",
             "--trace-opt", "--trace-osr", "--trace-inlining", "--trace-deopt", "--trace-ic",
             "--print-feedback")
@@ -95,15 +96,14 @@ class Configurations:
 
     def draw_for_functions(self, random: Random) -> list[str]:
         """With every tier, and nothing that is slow. Most have the default passes and collector."""
-        def vary(flag: str, plugin: str, share: float) -> str:
-            return self.with_options(random, flag, plugin) if random.random() < share else plugin
-
-        tiers = ["interpreter", vary("--tiers", "baseline", 0.2), vary("--tiers", "optimizing", 0.4)]
-        if random.random() < 0.1:
-            tiers.append("verify-graph=on")
-        flags = [f"--tiers={','.join(tiers)}"]
-        if random.random() < 0.75:
-            flags.append(PATIENT_POLICY)
+        most = max(map(len, self.tier_sets))
+        tiers = []
+        for tier in random.choice([tiers for tiers in self.tier_sets if len(tiers) == most]):
+            tiers.append(self.with_options(random, "--tiers", tier) if random.random() < 0.4 else tier)
+            if tier == "optimizing" and random.random() < 0.2:
+                tiers.append("verify-graph=on")
+        policy = PATIENT_POLICY if random.random() < 0.85 else HASTY_POLICY
+        flags = [f"--tiers={','.join(tiers)}", f"--tiering={policy}"]
         for flag, names in self.names.items():
             if flag != "--tiers" and self.loaded[flag]:
                 flags.append(f"{flag}={random.choice(self.loaded[flag])}")

@@ -3,7 +3,7 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import Iterator
+from typing import Container, Iterator
 
 from fuzz.grammar import Node, Production, line, read_grammar
 from runner import run
@@ -13,30 +13,46 @@ HARNESS, BATCH, FIXTURES = ((FOLDER / f"{name}.js").read_text()
                             for name in ("harness", "batch", "fixtures"))
 SPOILS = "/* spoils */"
 FUNCTIONS_A_REALM = 100
+FROM_INTRINSICS = re.compile("^argument|builtin$")
 Grammar = dict[str, list[Production]]
 
 
-def shortest_productions(grammar: Grammar) -> dict[str, list[Production]]:
-    """For each category, those that end an expansion in the fewest steps. One is always allowed."""
-    shortest: dict[str, list[Production]] = {}
-    while len(shortest) < len(grammar):
-        ended = set(shortest)
+def uses_only(production: Production, categories: Container[str], grammar: Grammar) -> bool:
+    return all(name in categories or name not in grammar for name in production.placeholders)
+
+
+def finite_categories(grammar: Grammar) -> set[str]:
+    """Those whose every expansion ends, such as the constants."""
+    finite: set[str] = set()
+    while more := {category for category in grammar.keys() - finite if all(
+            uses_only(production, finite, grammar) for production in grammar[category])}:
+        finite |= more
+    return finite
+
+
+def ending_productions(grammar: Grammar) -> Grammar:
+    """For each category, those to use once a function is large enough. One is always allowed."""
+    ending = {category: grammar[category] for category in finite_categories(grammar)}
+    while len(ending) < len(grammar):
+        ended = set(ending)
         for category in grammar.keys() - ended:
-            ending = [production for production in grammar[category] if all(
-                name in ended or name not in grammar for name in production.placeholders)]
-            if any(production.theme == "core" and not production.context for production in ending):
-                shortest[category] = ending
-        if len(shortest) == len(ended):
+            found = [production for production in grammar[category]
+                     if uses_only(production, ended, grammar)]
+            # A call of a builtin keeps its arguments, which end by themselves.
+            if (len(found) == len(grammar[category]) if FROM_INTRINSICS.search(category) else
+                    any(production.theme == "core" and not production.context for production in found)):
+                ending[category] = found
+        if len(ending) == len(ended):
             raise ValueError(f"no production ends {', '.join(grammar.keys() - ended)}")
-    return shortest
+    return ending
 
 
 def grammar_as_json(grammar: Grammar) -> str:
     """An alias is only another category's name, and so adds nothing to a function's size."""
-    shortest = {category: set(listed) for category, listed in shortest_productions(grammar).items()}
+    ending = ending_productions(grammar)
     return json.dumps({category: [
         {"theme": production.theme, "context": production.context, "weight": production.weight,
-         "pieces": production.pieces, "is_shortest": production in shortest[category],
+         "pieces": production.pieces, "ends": production in ending[category],
          "is_alias": production.pieces[::2] == ("", "")}
         for production in productions] for category, productions in grammar.items()})
 
@@ -67,7 +83,7 @@ def realm_groups(sources: list[str]) -> Iterator[list[str]]:
 
 
 def batch_text(sources: list[str]) -> str:
-    groups = json.dumps(list(realm_groups(sources)), indent=0)
+    groups = json.dumps(list(realm_groups(sources)))
     return f"{HARNESS}\n{BATCH}\nrunBatch({json.dumps(FIXTURES)}, {groups});\n"
 
 

@@ -16,10 +16,9 @@ from runner import Outcome, run
 
 REFERENCE = ["--jitless", "--gc=nogc", "--heap=8M"]
 REFERENCE_SECONDS = 1
-# With this much more processor time than the reference needs at most, a run has hung.
-CONFIGURATION_SECONDS = 10
 # The flags are refused, the heap is too small, or the program gave up at a limit: see prelude.js.
 NO_VERDICT = (2, 3, 9)
+MOST_DRAWS = 10  # Of flags, for a run that has a verdict.
 NODE = ["node"]  # In place of flags.
 
 
@@ -37,6 +36,8 @@ class Fuzzer:
     """Compares a file under some flags with the reference, and shrinks and saves what differs."""
 
     fixed_flags = ["--ignore-unhandled-promises"]
+    # With this much more processor time than the reference needs at most, a run has hung.
+    configuration_seconds = 10
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
@@ -55,7 +56,7 @@ class Fuzzer:
         return ["--assert-types"] if choice == "always" or choice == "mostly" and is_wanted else []
 
     def command(self, flags: list[str], path: Path, seconds: int = 0) -> list[str]:
-        seconds = seconds or (REFERENCE_SECONDS if flags == REFERENCE else CONFIGURATION_SECONDS)
+        seconds = seconds or (REFERENCE_SECONDS if flags == REFERENCE else self.configuration_seconds)
         return ["prlimit", "--core=0", f"--cpu={seconds}:{seconds + 1}", str(self.options.dyno),
                 *flags, *self.fixed_flags, str(path)]
 

@@ -4,12 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
-from fuzz.fuzzer import NODE, REFERENCE, Failure, Fuzzer
+from fuzz.fuzzer import MOST_DRAWS, NODE, REFERENCE, Failure, Fuzzer
 from fuzz.node import NodeServer
 from fuzz.programs import make_program
 from runner import GC_STRESS, Outcome, choose_gc_stress
 
-MOST_DRAWS = 10  # Of flags, for a run that has a verdict.
 PROGRAMS_A_REPORT = 5000
 SHARE_WITH_ASSERTIONS = 0.75
 

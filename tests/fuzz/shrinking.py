@@ -6,9 +6,10 @@ from fuzz.grammar import Node
 SIMPLEST = {"int": "1", "num": "1", "any": "1", "index": "0", "bool": "true", "str": '""',
             "obj": "({})", "arr": "[]", "fn": "(x => x)", "key": '"a"',
             "operand": "1", "selector": "1", "result": "1", "maybe": "1", "condition": "true",
-            "near-index": "0", "builtin": "1", "num-builtin": "1", "any-builtin": "1",
+            "near-index": "0", "source": "1", "other": "1",
+            "builtin": "1", "num-builtin": "1", "any-builtin": "1",
             "new-obj": "({})", "new-arr": "[]"}
-STATEMENTS = ("statement", "simple", "loop", "switch", "arm")
+STATEMENTS = ("statement", "simple", "loop", "switch", "arm", "merge")
 
 
 def children(node: Node) -> list[Node]:

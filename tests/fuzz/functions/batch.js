@@ -1,17 +1,18 @@
 // Runs many functions in one process, after harness.js. For each it writes a line to standard error,
 // which has no buffer, so that the last line shows where a crash or a hang was:
 //
-//     =DIGEST TIERS      TIERS has b and o if it ran in baseline and in optimized code
+//     =DIGEST            it ran in every tier that is on
+//     =DIGEST missed     it did not
 //     =-                 it passed a limit, or its setup threw
 
-var digest = 0, hasGivenUp = false, tiersRun = 0;
-const numberBits = new Float64Array(1), numberHalves = new Int32Array(numberBits.buffer);
+var digest = 0, hasGivenUp = false, hasMissedTier = false;
+const { imul } = Math, numberBits = new Float64Array(1), numberHalves = new Int32Array(numberBits.buffer);
 
 function hashOf(value) {
     if (typeof value === "number") {
         if (value !== value) return 1;
         numberBits[0] = value;
-        return numberHalves[0] ^ Math.imul(numberHalves[1] ^ numberHalves[1] >>> 16, 0x85ebca6b);
+        return numberHalves[0] ^ imul(numberHalves[1] ^ numberHalves[1] >>> 16, 0x85ebca6b);
     }
     if (value === undefined) return 2;
     if (typeof value === "boolean") return value ? 3 : 4;
@@ -22,9 +23,12 @@ function hashOf(value) {
 }
 
 observer = {
-    note(value) { digest = Math.imul(digest ^ digest >>> 15, 0x2c1b3c6d) + hashOf(value) + 1 | 0; },
+    note(value) {
+        const isUsual = typeof value === "number" && (value | 0) === value && value !== 0;
+        digest = imul(digest ^ digest >>> 15, 0x2c1b3c6d) + (isUsual ? value : hashOf(value) ^ 0x5bd1e995) | 0;
+    },
     endCall() { digest = digest + 1 | 0; },
-    endFunction(tiers) { tiersRun = tiers; },
+    endFunction(ranInEveryTier) { hasMissedTier = !ranInEveryTier; },
     giveUp() { hasGivenUp = true; },
 };
 
@@ -35,9 +39,9 @@ function runBatch(fixtures, groups) {
         Object.assign(global, { see, caught, meddle, compiled, exercise: exercise.bind(global) });
         Realm.eval(realm, fixtures);
         for (const source of group) {
-            digest = tiersRun = 0, hasGivenUp = false;
+            digest = 0, hasGivenUp = false, hasMissedTier = true;
             try { Realm.eval(realm, source); } catch { hasGivenUp = true; }
-            printErr(hasGivenUp ? "=-" : `=${digest} ${tiersRun & IS_BASELINE ? "b" : ""}${tiersRun & IS_OPTIMIZED ? "o" : ""}`);
+            printErr(hasGivenUp ? "=-" : `=${digest}${hasMissedTier ? " missed" : ""}`);
         }
         Realm.dispose(realm);
     }

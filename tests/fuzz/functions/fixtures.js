@@ -45,4 +45,4 @@ function withKeys(object, count) {
 }
 
 // The names in the innermost frames, some of which may have been inlined.
-function where() { return new Error().stack.split("\n", 3).map(frame => frame.trim().split(" ")[1]).join(); }
+function where() { return new Error().stack.split("\n", 4).map(frame => frame.trim().split(" ")[1]).join(); }

@@ -10,8 +10,9 @@ const [grammarPath, firstSeed, count, isMarked] = arguments;
 const TAME_CALLS = 3;
 const MOST_PARAMETERS = 4;
 const BLOCK_DEPTH = 3;
-// Each type of variable has the categories tame-TYPE and edge-TYPE. A value of these types can be
-// computed from anything else, and so can start a local variable.
+const OBJECT_TYPES = ["obj", "arr", "typed"];
+const MAY_STORE = /(\]|\.\w+)( \W*= |\+\+|--)|\.(push|pop|shift|set\w+)\(|delete /;
+// How many values of the category edge-TYPE a parameter gets.
 const EDGES_OF_TYPE = { int: 7, num: 6 }, USUAL_EDGES = 3;
 
 // Random numbers: xorshift, from a scrambled seed.
@@ -64,7 +65,6 @@ function compilePlaceholder(text) {
     return number ? names => names[number] = variable(type, sign === "@") : () => variable(type, sign === "@");
 }
 
-// Done on first use, since most productions for builtins are never drawn.
 function compile(production) {
     const { pieces } = production;
     production.texts = pieces.filter((_, index) => index % 2 === 0);
@@ -75,11 +75,10 @@ function compile(production) {
 
 // An array in which each production has a share of the places that suits its weight.
 function lottery(productions) {
-    const total = productions.reduce((sum, production) => sum + production.weight, 0);
-    const places = [], scale = Math.max(productions.length * 4, 200) / total;
-    let due = 0;
+    const places = [], least = Math.min(...productions.map(production => production.weight));
+    const scale = least >= 1 ? 1 : Math.min(2 / least, 100);
     for (const production of productions)
-        for (due += production.weight * scale; places.length < due;) places.push(production);
+        for (let share = Math.round(production.weight * scale) || 1; share > 0; share--) places.push(production);
     return places;
 }
 
@@ -90,21 +89,23 @@ for (const [name, productions] of Object.entries(grammar)) {
         production.needs = bitOf(production.theme) | bitOf(production.context);
     }
     categories[name] = { name, all: lottery(productions),
-                         shortest: lottery(productions.filter(production => production.is_shortest)) };
+                         ending: lottery(productions.filter(production => production.ends)) };
 }
+Object.values(grammar).flat().forEach(compile);
 
 // The state of the function that is being made.
 
 let seed, nameCount, active, fuel, depth, depthLimit, blockDepth;
 let outer; // What is declared outside: { variables, declarations, areGlobal }.
 let owner; // The outermost function around this place: { variables, declarations, parameters }.
+let assigned, latest; // The names of variables: those that are stored to, and the last one chosen.
 let bound, unopened; // What productions have declared: in scope, and soon to be.
 
 const mark = isMarked ? (category, text) => `\x01${category}\x02${text}\x03` : (category, text) => text;
 const line = text => mark("statement", text + "\n");
 
 function choose(category) {
-    const places = depth >= depthLimit || fuel <= 0 ? category.shortest : category.all;
+    const places = depth >= depthLimit || fuel <= 0 ? category.ending : category.all;
     for (;;) {
         const production = places[below(places.length)];
         if ((production.needs & active) === production.needs) return production;
@@ -112,7 +113,6 @@ function choose(category) {
 }
 
 function expand(category, production = choose(category)) {
-    if (!production.texts) compile(production);
     const { texts, fillers } = production;
     let text = texts[0];
     if (fillers.length > 0) {
@@ -157,12 +157,24 @@ function collect(found, variables, type, toAssign) {
 }
 
 function variable(type, toAssign) {
+    const name = chooseVariable(type, toAssign);
+    if (toAssign && !assigned.includes(name)) assigned.push(name);
+    return latest = name;
+}
+
+function chooseVariable(type, toAssign) {
     const found = [];
     collect(found, bound, type, toAssign);
+    if (type === "held") return found.pop();
     if (found.length > 0 && percent(60)) return found[found.length - 1 - (below(3) ? 0 : below(found.length))];
     if (owner) collect(found, owner.variables, type, toAssign);
     collect(found, outer.variables, type, toAssign);
-    if (found.length > 0 && (fuel <= 0 || below(found.length * 3 + 1) > 0)) return pick(found);
+    if (found.length > 0 && (fuel <= 0 || below(found.length * 3 + 1) > 0)) {
+        // `x = x` and `x - x` should be rare.
+        const name = pick(found);
+        if (name !== latest) return name;
+        if (found.length > 1 || percent(30)) return pick(found);
+    }
     if (!owner || percent(type === "fn" || type === "class" || type === "generator" ? 75 : 12))
         return newOuterVariable(type, toAssign);
     const mayBeParameter = owner.parameters && owner.parameters.length < MOST_PARAMETERS;
@@ -231,18 +243,19 @@ function statements(count) {
 function block(context) {
     const activeBefore = active;
     active |= context, blockDepth++;
-    const text = statements(fuel > 0 ? 1 + below(3) : 1);
+    const text = statements(fuel > 0 ? 1 + below(2) : 1);
     active = activeBefore, blockDepth--;
     return mark("block", "\n" + text);
 }
 
 // Values that nothing looks at prove nothing, but looking at all of them would leave nothing to remove.
-function returnStatement(variables) {
-    const results = variables.filter(variable => percent(variable.type in categories.result.types ? 60 : 15))
+function returnStatement() {
+    const chanceOf = ({ name, type }) => assigned.includes(name) ? 90 : OBJECT_TYPES.includes(type) ? 25 : 0;
+    const results = [...outer.variables, ...owner.variables].filter(variable => percent(chanceOf(variable)))
         .map(variable => variable.name);
     const depthBefore = depth;
     depth = 0;
-    if (results.length === 0 || percent(30)) results.push(expand(categories.result));
+    if (results.length === 0 || percent(20)) results.push(expand(categories.result));
     depth = depthBefore;
     return line(`return ${results.length > 1 ? `[${mark("block", results.map(result => mark("item", result + ", ")).join(""))}]` : results[0]};`);
 }
@@ -262,12 +275,12 @@ function innerBody(context) {
 
 function mainFunction() {
     const isGenerator = active & bits.generators && percent(25);
-    const statementCount = isGenerator ? 2 : pick([0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 4]);
+    const statementCount = isGenerator ? 2 : pick([0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 3]);
     owner = { variables: [], declarations: "", parameters: [] };
     active |= bitOf("function") | (isGenerator ? bitOf("generator") : 0);
     let body = statements(statementCount);
     fuel = Math.max(fuel, 2);
-    body += returnStatement(statementCount ? owner.variables : []);
+    body += returnStatement();
     const hasLoop = /\b(for|while) \(/.test(body), usesOsr = hasLoop && percent(25);
     const { parameters, declarations } = owner;
     owner = null, active &= allThemes;
@@ -304,15 +317,16 @@ function makeCase(newSeed) {
     nameCount = depth = blockDepth = 0;
     // A theme is on in a quarter or in a half of the functions.
     active = allThemes & below(2 ** 30) & (percent(70) ? below(2 ** 30) : -1);
-    fuel = pick([4, 6, 8, 10, 14, 20]), depthLimit = pick([1, 2, 2, 3]);
+    fuel = pick([3, 4, 5, 6, 8, 12]), depthLimit = pick([1, 2, 2, 3]);
     outer = { variables: [], declarations: "", areGlobal: percent(40) };
-    bound = [], unopened = [];
+    bound = [], unopened = [], assigned = [], latest = "";
     const { parameters, usesOsr, text } = mainFunction();
     const tame = valueLists(parameters, tameValues), edges = valueLists(parameters, edgeValues);
     const mayChange = outer.variables.length > 0 || /meddle/.test(text) || percent(15);
     const change = mayChange ? `, (object, array) => { ${mark("block", changeStatement(parameters))} }` : "";
     fuel = 5, depth = 0;
     const steps = choose(categories[usesOsr ? "osr-plan" : "plan"]).pieces[0].split(" ");
+    if (MAY_STORE.test(text + outer.declarations)) steps.unshift("watch");
     const plan = mark("block", steps.map(step => mark("item", step + " ")).join(""));
     const call = line(`exercise(${text}, "${plan}", [${tame}], [${edges}]${change});`);
     const all = mark("block", outer.declarations + call);
@@ -328,5 +342,4 @@ function changeStatement() {
     return line(`${name} = ${freshValue(categories[(mayBeEdge && percent(50) ? "tame-" : "edge-") + type])};`);
 }
 
-categories.result.types = { int: true, num: true, bool: true, str: true, maybe: true, any: true, big: true };
 for (let i = 0; i < count; i++) write(makeCase(+firstSeed + i) + "\f");

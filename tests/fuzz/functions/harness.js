@@ -60,11 +60,17 @@ function compiled(helper) {
 
 // `tame` and `edges` have a list of values for each parameter. `plan` names the steps.
 function exercise(subject, plan, tame, edges, change) {
-    const run = { subject, tame, edges, change, realm: this, step: "", tiers: 0 };
+    const run = { subject, tame, edges, change, realm: this, step: "", tiers: 0, isWatching: false, exits: -1 };
     %PrepareFunctionForOptimization(subject);
     for (const step of plan.split(" ")) if (step) STEPS[run.step = step](run);
     countdown = helpers.length = 0;
-    observer.endFunction(run.tiers);
+    observer.endFunction(ranInEveryTier(run));
+}
+
+// Only optimized code can be left by a deoptimization.
+function ranInEveryTier({ subject, tiers }) {
+    return (tiers & IS_BASELINE || !%IsSparkplugEnabled()) &&
+           (tiers & IS_OPTIMIZED || %DeoptimizationCount(subject) > 0 || %GetOptimizationStatus(subject) & NO_OPTIMIZER);
 }
 
 var STEPS = {
@@ -89,11 +95,17 @@ var STEPS = {
         %CompileBaseline(run.subject);
         for (let i = 0; i < helpers.length; i++) %CompileBaseline(helpers[i]);
     },
+    // Code in which no check has failed would come out the same again.
     optimize(run) {
+        const exits = %DeoptimizationCount(run.subject);
+        if (exits === run.exits && %GetOptimizationStatus(run.subject) & IS_OPTIMIZED) return;
+        run.exits = exits;
         %DeoptimizeFunction(run.subject);
         %OptimizeFunctionOnNextCall(run.subject);
         for (let i = 0; i < helpers.length; i++) %OptimizeFunctionOnNextCall(helpers[i]);
     },
+    // From now on, what each call leaves in its arguments is seen too.
+    watch(run) { run.isWatching = true; },
     deoptimize(run) { %DeoptimizeFunction(run.subject); },
     osr(run) { run.realm.wantsOsr = !run.realm.wantsOsr; },
     // If the function has not made the change in the middle of a call, it is made after.
@@ -125,7 +137,7 @@ function valuesAt(lists, turn) {
 function tameArguments(run, turn) { return valuesAt(run.tame, turn); }
 
 // Bits of %GetOptimizationStatus. A call enters the code that the function has when it starts.
-var IS_OPTIMIZED = 1 << 3, IS_BASELINE = 1 << 14, WILL_BE_OPTIMIZED = 1 << 7;
+var IS_OPTIMIZED = 1 << 3, IS_BASELINE = 1 << 14, WILL_BE_OPTIMIZED = 1 << 7, NO_OPTIMIZER = 1 << 12;
 
 function callSubject(run, values) {
     const { subject } = run, status = %GetOptimizationStatus(subject);
@@ -134,11 +146,15 @@ function callSubject(run, values) {
         const result = Reflect.apply(subject, undefined, values);
         if (result?.[Symbol.toStringTag] === "Generator") drain(result);
         else see(result);
-        for (let i = 0; i < values.length; i++) if (typeof values[i] === "object") see(values[i], 1);
+        if (run.isWatching) seeObjects(values);
     } catch (error) {
         caught(error);
     }
     observer.endCall(run.step);
+}
+
+function seeObjects(values) {
+    for (let i = 0; i < values.length; i++) if (typeof values[i] === "object") see(values[i], 1);
 }
 
 function drain(generator) {

@@ -67,27 +67,37 @@ function* argumentLists(length) {
         for (const argument of ARGUMENTS) yield [...list, argument];
 }
 
-// Each way to call it that does not throw, with what it gives.
-function findCalls({ target, isGetter, make, text }) {
-    const calls = [];
-    for (let length = 0; length <= (isGetter ? 0 : Math.min(target.length + 1, MOST_ARGUMENTS)); length++) {
-        const found = [];
-        for (const list of argumentLists(length)) {
-            const call = () => attempt(() => target.apply(make(), list.map(argument => argument[2]())));
-            const result = call();
-            if (result === FAILED) continue;
-            let placeholders = list.map(([category]) => `<${category}>`);
-            // The bits of a NaN are not specified, and a later read could show them.
-            if (/^setFloat/.test(target.name) && length > 1) placeholders[1] = `(${placeholders[1]} || -0)`;
-            const source = isGetter ? text : `${text}(${placeholders.join(", ")})`;
-            const isRandom = typeof result === "number" && !Object.is(result, call());
-            found.push({ source: isRandom ? `(${source} < 2)` : source, result: isRandom || result,
-                         weight: list.reduce((product, argument) => product * argument[1], 1) });
-        }
-        const share = length === target.length ? 6 : length === 0 ? 0.3 : 1.5;
-        calls.push(...withTotalWeight(found, share));
+// The grammar's sections, by category.
+const sections = {};
+
+// A category for an argument that may be any of these.
+function argumentCategory(kinds) {
+    const name = ["argument", ...kinds.map(([category]) => category)].join("-");
+    sections[name] ??= kinds.map(([category, weight]) => `${weight}* <${category}>`);
+    return name;
+}
+
+// A call with this many arguments and what it gives, unless all such calls throw.
+function findCall({ target, isGetter, make, text }, length) {
+    const call = list => attempt(() => target.apply(make(), list.map(([, , make]) => make())));
+    const working = [...argumentLists(length)].filter(list => call(list) !== FAILED);
+    if (working.length === 0) return null;
+    const placeholders = working[0].map((_, place) =>
+        `<${argumentCategory(ARGUMENTS.filter(kind => working.some(list => list[place] === kind)))}>`);
+    // The bits of a NaN are not specified, and a later read could show them.
+    if (target.name.startsWith("setFloat")) {
+        if (length < 2) return null;
+        placeholders[1] = `(+(${placeholders[1]}) || -0)`;
     }
-    return calls;
+    const source = isGetter ? text : `${text}(${placeholders.join(", ")})`, result = call(working[0]);
+    const isRandom = typeof result === "number" && !Object.is(result, call(working[0]));
+    return { source: isRandom ? `(${source} < 2)` : source, result: isRandom || result,
+             weight: length === target.length ? 6 : length === 0 ? 0.3 : 1.5 };
+}
+
+function findCalls(intrinsic) {
+    const most = intrinsic.isGetter ? 0 : Math.min(intrinsic.target.length + 1, MOST_ARGUMENTS);
+    return Array.from({ length: most + 1 }, (_, length) => findCall(intrinsic, length)).filter(Boolean);
 }
 
 function withTotalWeight(calls, total) {
@@ -106,12 +116,13 @@ const globalNames = Object.getOwnPropertyNames(globalThis);
 for (const [category, make] of RECEIVERS) searchPrototypes(`<${category}>`, make);
 globalNames.forEach(searchGlobal);
 
-const sections = {};
 for (const intrinsic of intrinsics) {
     const calls = findCalls(intrinsic);
-    if (!calls.length) throw new Error(`no trial call of ${intrinsic.target.name} works: add to RECEIVERS or ARGUMENTS`);
+    if (calls.length === 0)
+        throw new Error(`no trial call of ${intrinsic.target.name} works: add to RECEIVERS or ARGUMENTS`);
     for (const { source, result, weight } of withTotalWeight(calls, weightOf(intrinsic)))
-        (sections[CATEGORY_OF_TYPE[typeof result] ?? "any"] ??= []).push(`${weight.toFixed(9)}* ${source}`);
+        for (const category of ["builtin", `${CATEGORY_OF_TYPE[typeof result] ?? "any"}-builtin`])
+            (sections[category] ??= []).push(`${weight.toFixed(6)}* ${source}`);
 }
-for (const [category, lines] of Object.entries(sections))
-    print([`[${category}-builtin core]`, ...lines, "[builtin core]", ...lines].join("\n"));
+print(`# Known functions: ${intrinsics.map(intrinsic => intrinsic.id).join(" ")}`);
+for (const [category, lines] of Object.entries(sections)) print([`[${category} core]`, ...lines].join("\n"));
