@@ -91,10 +91,11 @@ static Programs kit_programs(Checker *checker, const char *set) {
     Lab *lab = checker->lab;
     const char *folder = lab_format(lab, "conformance/%s", set);
     const char *harness = lab_format(lab, "%s/conformance/harness.js", lab->data_folder);
+    const char *unaided = lab_format(lab, "%s/conformance/unaided.js", lab->data_folder);
     Programs programs = {0};
     for (const char **name = lab_bundled_names(lab, folder, ".js").items; *name; name++) {
         const char *path = lab_format(lab, "%s/%s/%s.js", lab->data_folder, folder, *name);
-        ARENA_PUSH(&lab->arena, &programs, find_program(checker, FLAGS(harness, path)));
+        ARENA_PUSH(&lab->arena, &programs, find_program(checker, FLAGS(harness, unaided, path)));
     }
     if (!programs.count)
         lab_fail(EXIT_LAB_FAILED, "%s/%s has no programs", lab->data_folder, folder);

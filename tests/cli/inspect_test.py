@@ -145,6 +145,6 @@ class Together(CommandTest):
 
     def test_looking_changes_no_answer(self) -> None:
         files = [str(ROOT / "tests/js" / name) for name in ("harness.js", "tiers/assumptions.js")]
-        flags = ["--expose-gc", "--tiering=eager", "--predictable"]
+        flags = ["--expose-gc", "--tiering=eager", "--predictable", "--allow-natives-syntax"]
         printed = self.output(*flags, *EVERY_FLAG, *files)
         self.assertEqual(re.findall(r"^ok .*\n", printed, re.M), self.output(*flags, *files).splitlines(True))

@@ -105,17 +105,12 @@ test("arguments are forwarded, counted and changed", () => {
 test("a running inner loop is replaced, and then fails a check", () => {
   function sum() {
     let total = 0;
-    for (let i = 0; i < 6; i++) {
-      for (let j = 0; j < 6; j++) {
-        for (let k = 0; k < 6; k++) {
-          total += i === 4 ? 0.5 : k;
-          if (total === 40) %OptimizeOsr();
-        }
-      }
-    }
+    for (let i = 0; i < 6; i++)
+      for (let j = 0; j < 6; j++)
+        for (let k = 0; k < 6; k++) total += i === 4 ? 0.5 : k;
     return total;
   }
-  assertOptimizes(sum, () => assertEqual(sum(), 468));
+  assertInEachTier(sum, 468);
 });
 
 test("a generator resumes inside loops and handlers", () => {

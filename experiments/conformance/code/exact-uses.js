@@ -1,0 +1,1 @@
+../../../tests/js/optimizer/exact-uses.js
