@@ -15,14 +15,19 @@ _Static_assert(_Generic((mp_limb_t)0, Limb: true, default: false), "limbs are GM
 // Results below this many limbs are not worth reserving, and such scratch space is on the stack.
 enum { SMALL_LIMBS = 256 };
 
+// A result that fills less than about one part in this many of its cell is copied to a smaller one.
+enum { MAX_WASTE = 8 };
+
 // For the few mpz functions that are used, a read-only view that lasts until the end of the block.
 #define AS_MPZ(bigint)                          \
     mpz_roinit_n((mpz_t){{0}}, (bigint)->limbs, \
                  (bigint)->is_negative ? -(mp_size_t)(bigint)->length : (bigint)->length)
 
-BigInt *bigint_allocate(Vm *vm, size_t length, bool is_negative) {
+// To make one, allocate enough limbs, fill them all and trim.
+static ALWAYS_INLINE BigInt *bigint_allocate(Vm *vm, size_t length, bool is_negative) {
     BigInt *bigint = heap_allocate_raw(vm, CELL_BIGINT, vm->bigint_shape,
                                        sizeof(BigInt) + length * sizeof(Limb), NO_SITE);
+    bigint->capacity = (uint32_t)length;
     bigint->length = (uint32_t)length;
     bigint->is_negative = is_negative;
     return bigint;
@@ -34,28 +39,30 @@ static size_t significant_limbs(const Limb *limbs, size_t count) {
     return count;
 }
 
-static BigInt *bigint_from_limbs(Vm *vm, const Limb *limbs, size_t count, bool is_negative) {
+static NOINLINE BigInt *bigint_from_limbs(Vm *vm, const Limb *limbs, size_t count,
+                                          bool is_negative) {
     count = significant_limbs(limbs, count);
     BigInt *bigint = bigint_allocate(vm, count, is_negative && count);
     memcpy(bigint->limbs, limbs, count * sizeof(Limb));
     return bigint;
 }
 
-BigInt *bigint_trim(Vm *vm, BigInt *bigint) {
+static ALWAYS_INLINE BigInt *bigint_trim(Vm *vm, BigInt *bigint) {
     size_t count = significant_limbs(bigint->limbs, bigint->length);
-    size_t spare = bigint->length - count;
-    // A large cell's size follows from its length, which therefore cannot change.
-    if (spare > (bigint->cell.words ? 2 : 0))
+    if (bigint->capacity > MAX_WASTE * count + 2)
         return bigint_from_limbs(vm, bigint->limbs, count, bigint->is_negative);
     bigint->length = (uint32_t)count;
-    bigint->is_negative &= count != 0;
+    if (!count) {
+        bigint->capacity = 0;
+        bigint->is_negative = false;
+    }
     return bigint;
 }
 
-static BigInt *bigint_from_limb(Vm *vm, Limb magnitude, bool is_negative) {
+static ALWAYS_INLINE BigInt *bigint_from_limb(Vm *vm, Limb magnitude, bool is_negative) {
     BigInt *bigint = bigint_allocate(vm, 1, is_negative && magnitude);
     bigint->limbs[0] = magnitude;
-    bigint->length = magnitude != 0;
+    bigint->capacity = bigint->length = magnitude != 0;
     return bigint;
 }
 
@@ -154,6 +161,8 @@ static BigInt *divide(Vm *vm, BigInt *a, const BigInt *b, bool wants_remainder) 
         return bigint_from_limb(vm, wants_remainder ? dividend % divisor : dividend / divisor,
                                 is_negative);
     }
+    if (wants_remainder && b->length == 1)
+        return bigint_from_limb(vm, mpn_mod_1(a->limbs, a->length, b->limbs[0]), is_negative);
     size_t quotient_length = a->length - b->length + 1;
     BigInt *result =
         bigint_allocate(vm, wants_remainder ? b->length : quotient_length, is_negative);
@@ -174,17 +183,30 @@ static uint64_t saturated_magnitude(const BigInt *bigint) {
     return bigint->length > 1 ? limit : bigint->length ? MIN(bigint->limbs[0], limit) : 0;
 }
 
+// False if the result needs more than one limb.
+static bool raise_limb(Limb base, uint64_t exponent, Limb *result) {
+    for (*result = 1; exponent; exponent /= 2) {
+        if ((exponent & 1 && __builtin_mul_overflow(*result, base, result)) ||
+            (exponent > 1 && __builtin_mul_overflow(base, base, &base)))
+            return false;
+    }
+    return true;
+}
+
 static BigInt *power(Vm *vm, const BigInt *base, const BigInt *exponent) {
     if (exponent->is_negative) {
         throw_range_error(vm, "Exponent must be non-negative");
         return NULL;
     }
     // Only 0, 1 and -1 get here with a saturated exponent, and for them its parity is enough.
+    uint64_t count = saturated_magnitude(exponent) | (bigint_to_uint64(exponent) & 1);
+    Limb limb;
+    if (base->length == 1 && raise_limb(base->limbs[0], count, &limb))
+        return bigint_from_limb(vm, limb, base->is_negative && count & 1);
     SCRATCH_SCOPE(vm);
     mpz_t result;
     mpz_init(result);
-    mpz_pow_ui(result, AS_MPZ(base),
-               saturated_magnitude(exponent) | (bigint_to_uint64(exponent) & 1));
+    mpz_pow_ui(result, AS_MPZ(base), count);
     BigInt *bigint =
         bigint_from_limbs(vm, mpz_limbs_read(result), mpz_size(result), mpz_sgn(result) < 0);
     mpz_clear(result);
@@ -245,12 +267,18 @@ static BigInt *trim_complement(Vm *vm, BigInt *result) {
     return bigint_trim(vm, result);
 }
 
+static size_t longer_length(const BigInt *a, const BigInt *b) {
+    return a->length > b->length ? a->length : b->length;
+}
+
+// An operand that is not negative masks off all that lies above it.
+static size_t length_of_and(const BigInt *a, const BigInt *b) {
+    bool a_masks = !a->is_negative && (b->is_negative || a->length < b->length);
+    return a_masks ? a->length : b->is_negative ? longer_length(a, b) : b->length;
+}
+
 static BigInt *combine_bits(Vm *vm, Opcode opcode, const BigInt *a, const BigInt *b) {
-    size_t count = MAX(a->length, b->length);
-    if (opcode == OP_BitwiseAnd && !a->is_negative)
-        count = MIN(count, a->length);
-    if (opcode == OP_BitwiseAnd && !b->is_negative)
-        count = MIN(count, b->length);
+    size_t count = opcode == OP_BitwiseAnd ? length_of_and(a, b) : longer_length(a, b);
     BigInt *result = bigint_allocate(vm, count + 1, false);
     bool a_borrow = true, b_borrow = true;
     for (size_t i = 0; i <= count; i++) {
@@ -264,11 +292,19 @@ static bool shifts_left(Opcode opcode, const BigInt *count) {
     return (opcode == OP_ShiftLeft) != count->is_negative;
 }
 
-// About the length of the result, and never more than one above it if the result is too big.
+// About the length of the result, and never more than one above it if the result is too big. Long
+// division makes both a quotient and a remainder.
 static uint64_t estimate_limbs(Opcode opcode, const BigInt *left, const BigInt *right) {
     switch (opcode) {
     case OP_Mul:
-        return left->length + right->length;
+        return left->length && right->length ? left->length + right->length : 0;
+    case OP_Div:
+    case OP_Mod:
+        return left->length < right->length || (opcode == OP_Mod && right->length == 1)
+                   ? 0
+                   : left->length;
+    case OP_BitwiseAnd:
+        return length_of_and(left, right);
     case OP_Exp: {
         if (right->is_negative || !left->length)
             return 0;
@@ -277,12 +313,13 @@ static uint64_t estimate_limbs(Opcode opcode, const BigInt *left, const BigInt *
         return (uint64_t)(bits * (double)saturated_magnitude(right) / LIMB_BITS);
     }
     case OP_ShiftLeft:
-    case OP_ShiftRight:
-        if (left->length && shifts_left(opcode, right))
-            return left->length + saturated_magnitude(right) / LIMB_BITS;
-        return left->length;
+    case OP_ShiftRight: {
+        uint64_t length = left->length, whole_limbs = saturated_magnitude(right) / LIMB_BITS;
+        return length && shifts_left(opcode, right) ? length + whole_limbs
+                                                    : length - MIN(whole_limbs, length);
+    }
     default:
-        return MAX(left->length, right->length);
+        return longer_length(left, right);
     }
 }
 
@@ -293,7 +330,7 @@ static uint64_t estimate_scratch(Opcode opcode, const BigInt *left, const BigInt
         return scratch_to_multiply(left->length, right->length);
     case OP_Div:
     case OP_Mod:
-        return left->length < right->length ? 0 : scratch_to_divide(left->length, right->length);
+        return scratch_to_divide(left->length, right->length);
     case OP_Exp:
         return scratch_to_raise(result_length, mpn_popcount(left->limbs, left->length) == 1);
     default:
@@ -340,16 +377,17 @@ static BigInt *throw_too_big(Vm *vm) {
     return NULL;
 }
 
-// For a result of `length` limbs. Trimming a large one copies it, once the scratch space is free.
+// For a result of `length` limbs. Trimming may copy a part of it, once the scratch space is free.
 MAY_COLLECT static void reserve_limbs(Vm *vm, uint64_t length, uint64_t scratch) {
-    heap_reserve(vm, (length + MAX(scratch, length < UINT16_MAX ? 0 : length)) * sizeof(Limb));
+    heap_reserve(vm, (length + MAX(scratch, length / MAX_WASTE)) * sizeof(Limb));
 }
 
 // False unless it is an int64 other than the least.
 static ALWAYS_INLINE bool read_small(const BigInt *bigint, int64_t *result) {
-    int64_t magnitude = bigint->length ? (int64_t)bigint->limbs[0] : 0;
-    *result = bigint->is_negative ? (int64_t)(0 - (Limb)magnitude) : magnitude;
-    return bigint->length <= 1 && magnitude >= 0;
+    if (bigint->length > 1)
+        return false;
+    *result = (int64_t)bigint_to_uint64(bigint);
+    return !bigint->length || bigint->limbs[0] <= INT64_MAX;
 }
 
 // False unless the operands and the result are all int64s.
@@ -397,10 +435,18 @@ MAY_COLLECT static NOINLINE BigInt *apply_to_any(Vm *vm, Opcode opcode, BigInt *
                                           : apply_to_large(vm, opcode, left, right, estimate);
 }
 
+// Whether the operands alone show that the result is short. Most do, and are spared the estimate.
+static ALWAYS_INLINE bool stays_short(Opcode opcode, const BigInt *left, const BigInt *right) {
+    return left->capacity + right->capacity < SMALL_LIMBS && opcode != OP_Exp &&
+           opcode != OP_ShiftLeft && opcode != OP_ShiftRight;
+}
+
 BigInt *bigint_apply(Vm *vm, Opcode opcode, BigInt *left, BigInt *right) {
     int64_t small;
-    return compute_small(opcode, left, right, &small) ? bigint_from_int64(vm, small)
-                                                      : apply_to_any(vm, opcode, left, right);
+    if (compute_small(opcode, left, right, &small))
+        return bigint_from_int64(vm, small);
+    return stays_short(opcode, left, right) ? compute(vm, opcode, left, right)
+                                            : apply_to_any(vm, opcode, left, right);
 }
 
 BigInt *bigint_truncate(Vm *vm, BigInt *bigint, uint64_t bits, bool is_signed) {
@@ -432,6 +478,8 @@ typedef struct Numeral {
     bool is_negative;
 } Numeral;
 
+enum { MOST_BITS_PER_DIGIT = 4 };
+
 static bool read_numeral(Text text, Numeral *numeral) {
     text = text_without_outer_spaces(text);
     *numeral = (Numeral){.radix = radix_of_prefix_at(text, 0)};
@@ -444,7 +492,9 @@ static bool read_numeral(Text text, Numeral *numeral) {
     for (uint32_t i = start; i < text.length; i++)
         if (digit_value(text_at(text, i)) >= numeral->radix)
             return false;
-    return ((double)numeral->digits.length - 1) * log2(numeral->radix) < MAX_BIGINT_BITS;
+    uint32_t count = numeral->digits.length;
+    return count <= MAX_BIGINT_BITS / MOST_BITS_PER_DIGIT ||
+           (count - 1) * log2(numeral->radix) < MAX_BIGINT_BITS;
 }
 
 static size_t limbs_for_numeral(Numeral numeral) {
@@ -454,8 +504,12 @@ static size_t limbs_for_numeral(Numeral numeral) {
 // NULL if it is too large.
 static BigInt *bigint_from_numeral(Vm *vm, Numeral numeral) {
     Text digits = numeral.digits;
-    if (!digits.length)
-        return bigint_from_uint64(vm, 0);
+    if (digits.length <= LIMB_BITS / MOST_BITS_PER_DIGIT) {
+        Limb limb = 0;
+        for (uint32_t i = 0; i < digits.length; i++)
+            limb = limb * numeral.radix + digit_value(text_at(digits, i));
+        return bigint_from_limb(vm, limb, numeral.is_negative);
+    }
     SCRATCH_SCOPE(vm);
     uint8_t small[SMALL_LIMBS];
     uint8_t *values = digits.length <= sizeof small ? small : scratch_allocate(digits.length);

@@ -13,14 +13,13 @@ typedef uint64_t Limb;
 
 struct BigInt {
     Cell cell;
-    uint32_t length;
-    bool is_negative;
+    // In limbs. A large cell's size follows from it. It is zero for zero alone, and ToBoolean reads
+    // it as it does a string's length.
+    uint32_t capacity;
+    uint32_t length : 31;
+    bool is_negative : 1;
     Limb limbs[]; // Least significant first.
 };
-
-// To make one, allocate enough limbs, fill them all and trim.
-BigInt *bigint_allocate(Vm *vm, size_t length, bool is_negative);
-BigInt *bigint_trim(Vm *vm, BigInt *bigint);
 
 BigInt *bigint_from_int64(Vm *vm, int64_t number);
 BigInt *bigint_from_uint64(Vm *vm, uint64_t number);

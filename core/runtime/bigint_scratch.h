@@ -32,7 +32,7 @@ static inline uint64_t scratch_to_multiply(uint64_t a, uint64_t b) {
 }
 static inline uint64_t scratch_to_divide(uint64_t dividend, uint64_t divisor) {
     uint64_t quotient = dividend - divisor + 1;
-    return dividend + MIN(4 * dividend, MIN(11 * divisor, 40 * quotient));
+    return divisor <= 1 ? 0 : dividend + MIN(4 * dividend, MIN(11 * divisor, 40 * quotient));
 }
 static inline uint64_t scratch_to_raise(uint64_t result, bool base_is_power_of_two) {
     return base_is_power_of_two ? result : result * 17 / 4;

@@ -53,6 +53,7 @@ static void screen_different_cells(Compiler *c, Register left, Register right, b
     if (!are_strings) {
         emit_test_kind(a, left, CELL_BIGINT);
         asm_jump_if(a, IF_ABOVE, done);
+        asm_jump_if(a, IF_EQUAL, slow);
         emit_test_kind(a, right, CELL_BIGINT);
         asm_jump_if(a, IF_ABOVE, done);
     }
@@ -61,8 +62,8 @@ static void screen_different_cells(Compiler *c, Register left, Register right, b
     ASM64(a, OR, RCX, right);
     ASM64(a, CMP, RCX, imm(PINNED_LIMIT - 1));
     asm_jump_if(a, IF_BELOW, done);
-    ASM32(a, MOV, RCX, AT_FIELD(left, VariableCell, length));
-    ASM32(a, CMP, RCX, AT_FIELD(right, VariableCell, length));
+    ASM32(a, MOV, RCX, AT_FIELD(left, String, length));
+    ASM32(a, CMP, RCX, AT_FIELD(right, String, length));
     asm_jump_if(a, IF_EQUAL, slow);
 }
 

@@ -60,3 +60,32 @@ test("errors", () => {
   for (const action of [() => 1n << 2n ** 31n, () => 3n ** 2n ** 64n, () => BigInt.asUintN(2 ** 40, -1n)])
     assertThrows(action, RangeError, "Maximum BigInt size exceeded");
 });
+
+test("zero is falsy however it arises", () => {
+  for (const big of [1n << 64n, 1n << 200n, 1n << 5000000n]) {
+    for (const zero of [big - big, big ^ big, big % big, big % 2n, big & 1n, 1n % big - 1n, BigInt.asUintN(64, big)])
+      assertEqual(zero ? "truthy" : zero, 0n);
+    assertEqual(big + 1n - big ? "truthy" : "falsy", "truthy");
+  }
+});
+
+test("powers, remainders and numerals around the size of one limb", () => {
+  for (const base of [-1n, 1n, 2n, -3n, 10n, 2n ** 32n - 1n, -(2n ** 32n), 2n ** 64n - 1n]) {
+    for (let exponent = 0n, product = 1n; exponent < 70n; exponent++, product *= base) {
+      assertEqual(base ** exponent, product);
+      assertEqual(product % -1000003n, product - product / 1000003n * 1000003n);
+      assertEqual(BigInt(`${product}`), product);
+      if (product > 0n) assertEqual(BigInt("0x" + product.toString(16)), product);
+    }
+  }
+  assertEqual((-1n) ** (2n ** 80n + 1n), -1n);
+  assertEqual(BigInt("-0"), 0n);
+});
+
+test("equal values in cells of different sizes are equal", () => {
+  const big = 1n << 100n, same = (a, b) => a === b;
+  for (let i = 0n; i < 50n; i++) {
+    assert(same(big + i - big, i) && same(big * i, i << 100n) && !same(big + i, i));
+    assert(new Set([big * i]).has(i << 100n));
+  }
+});
