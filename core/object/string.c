@@ -145,13 +145,20 @@ static ALWAYS_INLINE String *share(Vm *vm, FlatString *parent, uint32_t start, u
     return &slice->string;
 }
 
-static NOINLINE String *slice_without_parent(Vm *vm, FlatString *parent, uint32_t start,
+// Keeps the width, as a slice would: a look for a narrower one costs more than the copy.
+static ALWAYS_INLINE String *copy_part(Vm *vm, const FlatString *parent, uint32_t start,
+                                       uint32_t length) {
+    bool is_wide = string_is_wide(&parent->string);
+    FlatString *flat = allocate_flat(vm, length, is_wide);
+    memcpy(flat->characters, parent->characters + ((size_t)start << is_wide),
+           (size_t)length << is_wide);
+    return &flat->string;
+}
+
+static NOINLINE String *share_window_or_copy(Vm *vm, FlatString *parent, uint32_t start,
                                              uint32_t length) {
-    FlatString *window =
-        length > MAX_COPIED_SLICE_LENGTH ? string_window_around(vm, parent, &start, length) : NULL;
-    return window
-               ? share(vm, window, start, length)
-               : copy_text(vm, text_slice(string_text(vm, &parent->string), start, start + length));
+    FlatString *window = string_window_around(vm, parent, &start, length);
+    return window ? share(vm, window, start, length) : copy_part(vm, parent, start, length);
 }
 
 // Eating a string from either end copies what is left each time that has shrunk by MAX_SLICE_WASTE,
@@ -167,9 +174,10 @@ String *string_slice(Vm *vm, String *string, uint32_t start, uint32_t end) {
     bool is_flat = string_is_flat(string);
     FlatString *parent = is_flat ? (FlatString *)string : ((SliceString *)string)->parent;
     start += is_flat ? 0 : ((SliceString *)string)->start;
-    return slice_may_share(length, parent->string.length)
-               ? share(vm, parent, start, length)
-               : slice_without_parent(vm, parent, start, length);
+    if (slice_may_share(length, parent->string.length))
+        return share(vm, parent, start, length);
+    return length <= MAX_COPIED_SLICE_LENGTH ? copy_part(vm, parent, start, length)
+                                             : share_window_or_copy(vm, parent, start, length);
 }
 
 // Joins two short strings of one width by whole words, which cells consist of. Reading back

@@ -17,7 +17,7 @@
 // keeps a long one alive.
 #define MAX_SLICE_WASTE 8
 // A slice that cannot share its string is always a copy if it is no longer than this.
-#define MAX_COPIED_SLICE_LENGTH 64
+#define MAX_COPIED_SLICE_LENGTH 128
 
 struct String {
     Cell cell;

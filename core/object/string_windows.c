@@ -5,7 +5,7 @@
 // Each stride is this many times the one before, and serves the lengths between the two.
 #define STRIDE_RATIO (MAX_SLICE_WASTE / 2)
 #define SHORTEST_STRIDE (MAX_COPIED_SLICE_LENGTH * STRIDE_RATIO)
-#define STRIDE_COUNT 11
+#define STRIDE_COUNT 10
 // Keeping track of a string's windows costs less than copying it and this many more units.
 #define TRACKING_COST (64 << 10)
 
