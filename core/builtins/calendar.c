@@ -122,8 +122,9 @@ void time_to_local_fields(Vm *vm, double time, int fields[DATE_FIELD_COUNT]) {
 }
 
 const char *local_zone_name_at(Vm *vm, double time) {
-    const char *name = period_at(vm, second_of(time))->name;
-    return strcmp(name, "UTC") ? name : "Coordinated Universal Time";
+    const ZonePeriod *period = period_at(vm, second_of(time));
+    return period->offset || strcmp(period->name, "UTC") ? period->name
+                                                         : "Coordinated Universal Time";
 }
 
 // The offset of the first period that has this local time or, if it was skipped, of the period that

@@ -10,6 +10,8 @@
 #define ZONE_FOLDER "/usr/share/zoneinfo"
 
 enum { HOUR = 3600, DAY = 24 * HOUR, NAME_BYTES = 16 };
+// Real zones take under 4 KiB. A larger file than this is something else, and is not read.
+enum { MAX_FILE_BYTES = 256 * KIB };
 
 // A way to tell the time, such as CEST.
 typedef struct Clock {
@@ -294,9 +296,10 @@ static TimeZone *zone_from_file(const char *name) {
         name = path;
     }
     struct stat status;
+    if (stat(name, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_FILE_BYTES)
+        return NULL;
     size_t length = 0;
-    char *contents =
-        stat(name, &status) == 0 && S_ISREG(status.st_mode) ? file_read(name, &length) : NULL;
+    char *contents = file_read(name, &length);
     TimeZone *zone = contents ? zone_from_contents(contents, length) : NULL;
     free(contents);
     return zone;

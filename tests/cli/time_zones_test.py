@@ -5,7 +5,7 @@ import re
 import time
 import zoneinfo
 
-from cli import DYNO, IS_SANITIZED, CommandTest
+from cli import DYNO, IS_SANITIZED, IS_SANITIZED, CommandTest
 
 # Each change is [second, offset before, offset after, abbreviation after].
 CHECK = """
@@ -92,6 +92,15 @@ class TimeZones(CommandTest):
         for settings in (["TZ=:Europe/Vienna"], ["TZ=right/Europe/Vienna"], ["TZ=AAA-2"],
                          ["TZ=AAA-1BBB"], ["TZ=Vienna", "TZDIR=/usr/share/zoneinfo/Europe"]):
             self.assertEqual(self.offset(*settings), "-120", settings)
+
+    def test_only_utc_is_called_universal(self) -> None:
+        self.assertIn("GMT-0300 (UTC)", self.expect(0, "env", "TZ=UTC+3", DYNO, "-e", "print(Date())").stdout)
+
+    def test_a_huge_file_is_not_read(self) -> None:
+        with open(self.folder / "huge", "wb") as file:
+            file.truncate(8 << 30)
+        limit = [] if IS_SANITIZED else ["prlimit", f"--as={2 << 30}"]
+        self.assertEqual(self.offset(f"TZ={self.folder}/huge", *limit), "0")
 
     def test_what_is_no_zone_means_utc(self) -> None:
         with open("/usr/share/zoneinfo/Europe/Vienna", "rb") as file:
