@@ -341,6 +341,7 @@ MAY_COLLECT static Value get_element(Vm *vm, Access access, Value receiver, uint
         if (entry.inherits_no_elements)
             return VALUE_UNDEFINED;
         note(vm, access, SITE_SAW_UNCACHEABLE);
+        shape_notice_emptied_prototypes(vm, widen(entry.shape));
     } else if (entry.action == LOAD_CHARACTER && index >= as_string(receiver)->length) {
         note(vm, access, SITE_SAW_OUT_OF_BOUNDS | SITE_SAW_UNCACHEABLE);
     }
@@ -393,6 +394,7 @@ MAY_COLLECT static Value store_element(Vm *vm, Access access, Value receiver, ui
             note(vm, access, SITE_SAW_OUT_OF_BOUNDS);
         if (!is_absent || entry.inherits_no_elements)
             return store_plain_element(vm, access, entry, as_object(receiver), index, value);
+        shape_notice_emptied_prototypes(vm, widen(entry.shape));
     }
     note(vm, access, SITE_SAW_UNCACHEABLE);
     return store_generally(vm, access, receiver, index_key(index), value);

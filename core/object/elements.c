@@ -11,6 +11,9 @@
 // Dense elements with at least this many slots go sparse, and do not grow, if fewer than one in
 // twice DENSE_ENOUGH is present.
 #define MIN_THINNED_CAPACITY 1024
+// Elements that were dense stay sparse until there has been one store for this many of them, so
+// that going back and forth costs a constant for each store.
+#define ELEMENTS_MOVED_PER_STORE 8
 // Setting a greater length than this makes an array sparse.
 #define MAX_PREALLOCATED_LENGTH (1u << 25)
 // A shorter array is shifted by moving its elements.
@@ -187,9 +190,18 @@ void elements_make_sparse(Vm *vm, Object *object) {
             continue;
         sparse = sparse ? sparse : sparse_new(vm);
         sparse_put(vm, sparse, i, element);
+        sparse->unpaid_stores = sparse->count / ELEMENTS_MOVED_PER_STORE;
     }
     STORE(vm, object, elements, sparse ? (ValueArray *)sparse : vm->empty_array);
     object_change_elements_kind(vm, object, ELEMENTS_SPARSE);
+}
+
+void shape_notice_emptied_prototypes(Vm *vm, const Shape *shape) {
+    for (Object *prototype = shape->prototype; prototype; prototype = object_prototype(prototype)) {
+        if (is_dense(object_elements_kind(prototype)) &&
+            dense_extent(prototype) < MIN_THINNED_CAPACITY && elements_are_empty(prototype))
+            elements_make_sparse(vm, prototype);
+    }
 }
 
 void elements_freeze(Vm *vm, Object *object) {
@@ -208,7 +220,11 @@ void elements_freeze(Vm *vm, Object *object) {
 }
 
 static void make_dense_if_worthwhile(Vm *vm, Object *object) {
-    const SparseElements *sparse = sparse_elements(object);
+    SparseElements *sparse = sparse_elements(object);
+    if (sparse->unpaid_stores) {
+        sparse->unpaid_stores--;
+        return;
+    }
     const Array *array = as_array_or_null(object);
     uint32_t extent = array ? array->length : sparse->highest_index + 1;
     if (extent / DENSE_ENOUGH > sparse->count || extent > MAX_DENSE_LENGTH ||

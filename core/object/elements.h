@@ -16,6 +16,9 @@ static inline Value elements_encode(ElementsKind kind, Value value) {
 // True if no object on the prototype chain has elements or is a proxy, so that a hole reads as
 // undefined and can be filled without a lookup.
 bool shape_inherits_no_elements(const Shape *shape);
+// A prototype with dense storage counts as having elements, since fast paths add them unnoticed.
+// This takes such storage from the small ones that have none left.
+void shape_notice_emptied_prototypes(Vm *vm, const Shape *shape);
 
 // True if builtins may work on the ValueArray directly.
 static inline bool is_plain_array(Value value) {

@@ -10,6 +10,7 @@ typedef struct SparseElements {
     uint32_t count;
     uint32_t highest_index; // Ever added.
     uint32_t special_count; // Of elements with other attributes than the default ones.
+    uint32_t unpaid_stores; // Stores that must still come before the elements may be dense again.
     ValueArray *table;      // Pairs of a label and a value, probed linearly.
     ByteArray *order;       // NULL until sparse_nearest needs it.
 } SparseElements;
