@@ -176,7 +176,7 @@ MAY_COLLECT static Value read_iterator_result(Vm *vm, AsyncCopy *copy, Value com
 static Value request_element(Vm *vm, AsyncCopy *copy) {
     ROOT(vm, copy);
     if (!copy->source) {
-        Value result = CALL(vm, copy->iterator.next, copy->iterator.iterator);
+        Value result = iterator_invoke_next(vm, copy->iterator);
         return await_then(vm, copy, result, read_iterator_result);
     }
     if (as_number(copy->index) == as_number(copy->length))

@@ -72,11 +72,13 @@ MAY_COLLECT static Value call_wrapped(Vm *vm, Arguments *arguments, ResumeMode m
     Iterator sync = wrapper_of(arguments)->sync;
     ROOT(vm, sync);
     Value method = sync.next;
-    if (mode != RESUME_NEXT) {
+    if (mode == RESUME_NEXT) {
+        TRY(require_method(vm, method, vm->names.next));
+    } else {
         Key name = mode == RESUME_THROW ? vm->names.throw : vm->names.return_;
         method = TRY(value_get_method(vm, sync.iterator, name));
     }
-    if (mode == RESUME_NEXT || !is_undefined(method))
+    if (!is_undefined(method))
         return call(vm, method, sync.iterator, MIN(arguments->count, 1), arguments->values);
     if (mode == RESUME_RETURN)
         return VALUE_HOLE;

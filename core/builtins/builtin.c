@@ -156,7 +156,9 @@ bool require_callable(Vm *vm, Value value) {
 
 Value invoke_method(Vm *vm, Value receiver, Key key) {
     ROOT(vm, receiver);
+    ROOT(vm, key);
     Value method = TRY(value_get(vm, receiver, key));
+    TRY(require_method(vm, method, key));
     return CALL(vm, method, receiver);
 }
 

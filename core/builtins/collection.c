@@ -60,7 +60,7 @@ Value collection_construct(Vm *vm, Arguments *arguments, const CollectionClass *
     ROOT(vm, state);
     Key adder_name = class->width == KEYS_ONLY ? vm->names.add : vm->names.set;
     state.adder = TRY(object_get(vm, state.collection, adder_name));
-    TRY(require_callable(vm, state.adder));
+    TRY(require_method(vm, state.adder, adder_name));
     TRY(iterator_open(vm, arguments->values[0], &state.source));
     if (!is_weak && is_int32(state.source.next))
         collection_reserve(vm, (Collection *)state.collection,

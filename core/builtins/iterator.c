@@ -20,7 +20,7 @@ bool iterator_open_flattenable(Vm *vm, Value value, bool allows_strings, Iterato
     if (!is_undefined(method))
         return iterator_open_with_method(vm, value, method, result);
     return is_object(value) ? iterator_open_direct(vm, as_object(value), result)
-                            : require_callable(vm, method);
+                            : require_method(vm, method, vm->symbols.iterator);
 }
 
 typedef struct IteratorWrapper {
@@ -44,7 +44,7 @@ static NATIVE(iterator_from) {
 
 static NATIVE(wrapper_next) {
     const IteratorWrapper *wrapper = TRY(receiver_of_kind(vm, arguments, CELL_ITERATOR_WRAPPER));
-    return CALL(vm, wrapper->wrapped.next, wrapper->wrapped.iterator);
+    return iterator_invoke_next(vm, wrapper->wrapped);
 }
 
 static NATIVE(wrapper_return) {

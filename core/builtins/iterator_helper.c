@@ -222,7 +222,7 @@ NATIVE(iterator_take) {
 }
 
 Maybe skip_direct(Vm *vm, Iterator iterator) {
-    Value result = TRY_MAYBE(CALL(vm, iterator.next, iterator.iterator));
+    Value result = TRY_MAYBE(iterator_invoke_next(vm, iterator));
     return iterator_result_has_value(vm, result);
 }
 

@@ -183,6 +183,7 @@ Value promise_invoke_then(Vm *vm, Value promise, size_t count, Value first, Valu
     ROOT(vm, promise);
     ROOT(vm, handlers);
     Value then = TRY(ic_get_without_site(vm, promise, key_name(vm->names.then)));
+    TRY(require_method(vm, then, vm->names.then));
     return call(vm, then, promise, count, handlers);
 }
 

@@ -115,7 +115,7 @@ MAY_COLLECT static Value resolve_method(Vm *vm, Value constructor) {
         protector_holds(vm, PROTECTOR_PROMISE))
         return VALUE_HOLE;
     Value resolve = TRY(value_get(vm, constructor, vm->names.resolve));
-    TRY(require_callable(vm, resolve));
+    TRY(require_method(vm, resolve, vm->names.resolve));
     return resolve;
 }
 

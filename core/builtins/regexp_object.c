@@ -42,7 +42,8 @@ RegExpPattern *regexp_pattern_from_values(Vm *vm, Value source_value, Value flag
     RegexpFlags flags;
     if (regexp_parse_flags(string_text(vm, letters), &flags))
         return regexp_pattern_checked(vm, source, flags);
-    throw_syntax_error(vm, "Invalid flags supplied to RegExp constructor '%S'", letters);
+    throw_syntax_error(vm, "Invalid flags supplied to RegExp constructor '%U'",
+                       cell_value(letters));
     return NULL;
 }
 

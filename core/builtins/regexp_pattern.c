@@ -59,7 +59,7 @@ static RegExpPattern *find_or_add(Vm *vm, String *source, RegexpFlags flags, boo
     if (!pattern) {
         const char *error = validates ? regexp_validate(string_text(vm, source), flags) : NULL;
         if (error) {
-            throw_syntax_error(vm, "Invalid regular expression: /%S/%S: %s", source,
+            throw_syntax_error(vm, "Invalid regular expression: /%U/%S: %s", cell_value(source),
                                regexp_flags_string(vm, flags), error);
             return NULL;
         }
@@ -140,8 +140,8 @@ void regexp_finish_deep_search(Vm *vm, const RegExpPattern *pattern, RegexpResul
     vm->regexp->stack = (RegexpStack){0};
     regexp_stack_grow(&vm->regexp->stack);
     if (result == REGEXP_STACK_OVERFLOW)
-        throw_range_error(vm, "Regular expression /%S/ needs too much memory to backtrack",
-                          pattern->source);
+        throw_range_error(vm, "Regular expression /%U/ needs too much memory to backtrack",
+                          cell_value(pattern->source));
 }
 
 const Span *regexp_last_match_groups(Vm *vm) {

@@ -104,10 +104,12 @@ static NATIVE(regexp_string_iterator_next) {
     Value result =
         matching.regexp ? TRY(regexp_exec(vm, matching.regexp, matching.subject)) : VALUE_NULL;
     ROOT(vm, result);
-    if (!is_null(result) && iterator->flags & REGEXP_GLOBAL)
+    if (!is_null(result) && iterator->flags & REGEXP_GLOBAL) {
         TRY(finish_global_match(vm, &matching, result, iterator->flags));
-    else
+    } else {
         STORE(vm, iterator, matcher, NULL);
+        STORE(vm, iterator, subject, NULL);
+    }
     return iterator_result_new(vm, is_null(result) ? VALUE_UNDEFINED : result, is_null(result));
 }
 

@@ -23,7 +23,7 @@ typedef struct SetOperation {
 
 MAY_COLLECT static Value get_callable(Vm *vm, Value object, Key name) {
     Value method = TRY(object_get(vm, as_object(object), name));
-    TRY(require_callable(vm, method));
+    TRY(require_method(vm, method, name));
     return method;
 }
 

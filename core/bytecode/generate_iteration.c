@@ -28,8 +28,14 @@ static JumpLabel generate_method_load(Compiler *compiler, IteratorSlots iterator
     return jump_ahead(compiler, OP_JumpIfTrue);
 }
 
-// GetIterator as ordinary loads and a call, which have feedback and can be inlined. The first step
-// follows at once, so no program can tell that `next` is checked early.
+// For where the first step follows at once, so that no program can tell that this checks early.
+static void generate_checked_next(Compiler *compiler, IteratorSlots iterator) {
+    JumpLabel has_next = generate_method_load(compiler, iterator, compiler->vm->names.next);
+    generate_error_about(compiler, BYTECODE_ERROR_BAD_NEXT_METHOD, iterator.next);
+    bind_label(compiler, has_next);
+}
+
+// GetIterator as ordinary loads and a call, which have feedback and can be inlined.
 static void generate_protocol(Compiler *compiler, IteratorSlots iterator) {
     EMIT(compiler, Ldar, iterator.object);
     JumpLabel is_nothing = jump_ahead(compiler, OP_JumpIfUndefinedOrNull);
@@ -41,9 +47,7 @@ static void generate_protocol(Compiler *compiler, IteratorSlots iterator) {
     EMIT(compiler, CallProperty, iterator.next, iterator.object, 0);
     generate_object_check(compiler, BYTECODE_ERROR_BAD_ITERATOR);
     EMIT(compiler, Star, iterator.object);
-    JumpLabel has_next = generate_method_load(compiler, iterator, compiler->vm->names.next);
-    generate_error_about(compiler, BYTECODE_ERROR_BAD_NEXT_METHOD, iterator.next);
-    bind_label(compiler, has_next);
+    generate_checked_next(compiler, iterator);
 }
 
 IteratorSlots generate_iterator(Compiler *compiler, bool is_async, IteratorUse use) {
@@ -57,10 +61,12 @@ IteratorSlots generate_iterator(Compiler *compiler, bool is_async, IteratorUse u
         EMIT(compiler, Jump, is_open);
         bind_label(compiler, needs_protocol);
     }
-    if (is_async || use == ITERATOR_FOR_PATTERN) {
-        generate_runtime_call(compiler,
-                              is_async ? RUNTIME_get_async_iterator : RUNTIME_get_iterator,
-                              &iterator.object);
+    if (is_async) {
+        EMIT_RUNTIME(compiler, get_async_iterator, iterator.object);
+        EMIT(compiler, Star, iterator.object);
+        generate_checked_next(compiler, iterator);
+    } else if (use == ITERATOR_FOR_PATTERN) {
+        EMIT_RUNTIME(compiler, get_iterator, iterator.object);
         EMIT(compiler, Star, iterator.object);
         EMIT_RUNTIME(compiler, get_next_method, iterator.object);
         EMIT(compiler, Star, iterator.next);

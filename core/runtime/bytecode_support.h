@@ -12,7 +12,7 @@
     X(DESTRUCTURED_NOTHING, TYPE, "Cannot destructure property '%S' of null or undefined.") \
     X(NOT_ITERABLE, TYPE, "%V is not iterable") \
     X(BAD_ITERATOR, TYPE, "Result of the Symbol.iterator method is not an object") \
-    X(BAD_NEXT_METHOD, TYPE, "%V is not a function") \
+    X(BAD_NEXT_METHOD, TYPE, "%V is not a function (reading 'next')") \
     X(BAD_ITERATOR_RESULT, TYPE, "Iterator result %V is not an object") \
     X(NO_THROW_METHOD, TYPE, "The iterator does not provide a 'throw' method") \
     X(CLASS_WITHOUT_NEW, TYPE, "Class constructor %S cannot be invoked without 'new'") \

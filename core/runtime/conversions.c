@@ -82,7 +82,7 @@ BigInt *to_bigint(Vm *vm, Value value) {
     ROOT(vm, value);
     BigInt *bigint = bigint_from_string(vm, as_string(value));
     if (!bigint)
-        throw_syntax_error(vm, "Cannot convert %S to a BigInt", as_string(value));
+        throw_syntax_error(vm, "Cannot convert %U to a BigInt", value);
     return bigint;
 }
 

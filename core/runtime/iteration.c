@@ -103,7 +103,8 @@ Value iterator_call_next(Vm *vm, Object *object, Value method) {
     if ((kind == CELL_MAP_ITERATOR && next == map_iterator_next) ||
         (kind == CELL_SET_ITERATOR && next == set_iterator_next))
         return collection_iterator_step(vm, object);
-    return iterator_result_value(vm, TRY(CALL(vm, method, cell_value(object))));
+    return iterator_result_value(
+        vm, TRY(iterator_invoke_next(vm, (Iterator){cell_value(object), method})));
 }
 
 Value iterator_invoke(Vm *vm, Value iterator, Key name, size_t count, Value input) {

@@ -1,7 +1,7 @@
 // The iteration protocol, for bytecode and builtins.
 #pragma once
 
-#include "core/object/function.h"
+#include "core/runtime/operations.h"
 
 // ROOT it while it is in use. If `next` is an int32, `iterator` is an array whose iteration nothing
 // can observe, and `next` is the next index.
@@ -31,6 +31,11 @@ MAY_COLLECT bool iterator_open_direct(Vm *vm, Object *iterator, Iterator *result
 
 // IteratorStepValue: the next value, the hole at the end, or VALUE_EXCEPTION.
 MAY_COLLECT Value iterator_step(Vm *vm, Iterator *iterator);
+// Calls `next`, which is no index, and returns its result unchecked.
+MAY_COLLECT static inline Value iterator_invoke_next(Vm *vm, Iterator iterator) {
+    TRY(require_method(vm, iterator.next, vm->names.next));
+    return CALL(vm, iterator.next, iterator.iterator);
+}
 // Calls a method with `input` if `count` is 1. The hole if the iterator has no such method.
 MAY_COLLECT Value iterator_invoke(Vm *vm, Value iterator, Key name, size_t count, Value input);
 MAY_COLLECT static inline Value iterator_invoke_return(Vm *vm, Value iterator) {

@@ -56,9 +56,8 @@ Value value_get_method(Vm *vm, Value receiver, Key key) {
     Value method = TRY(ic_get_without_site(vm, receiver, key_name(key)));
     if (is_nullish(method))
         return VALUE_UNDEFINED;
-    return is_callable(method)
-               ? method
-               : throw_type_error(vm, "%V is not a function (reading '%K')", method, key);
+    TRY(require_method(vm, method, key));
+    return method;
 }
 
 Maybe object_has_own(Vm *vm, Object *object, Key key) {
@@ -170,8 +169,10 @@ Maybe instance_of(Vm *vm, Value value, Value constructor) {
         TRY_MAYBE(ic_get_without_site(vm, constructor, key_name(vm->symbols.hasInstance)));
     if (is_known_function(handler, KNOWN_FUNCTION_HAS_INSTANCE))
         return ordinary_has_instance(vm, constructor, value);
-    if (!is_nullish(handler))
+    if (!is_nullish(handler)) {
+        TRY_MAYBE(require_method(vm, handler, vm->symbols.hasInstance));
         return maybe_of(to_boolean(TRY_MAYBE(CALL(vm, handler, constructor, value))));
+    }
     if (is_callable(constructor))
         return ordinary_has_instance(vm, constructor, value);
     throw_type_error(vm, "Right-hand side of 'instanceof' is not callable");

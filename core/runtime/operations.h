@@ -4,6 +4,8 @@
 
 #include "core/object/elements.h"
 #include "core/object/function.h"
+#include "core/runtime/call.h"
+#include "core/runtime/errors.h"
 #include "core/runtime/refusal.h"
 
 typedef enum DescriptorField {
@@ -117,6 +119,12 @@ MAY_COLLECT bool object_define_or_throw(Vm *vm, Object *object, Key key, Descrip
 MAY_COLLECT bool object_create_data_property_or_throw(Vm *vm, Object *object, Key key, Value value);
 MAY_COLLECT bool object_delete_or_throw(Vm *vm, Object *object, Key key);
 Value throw_repeated_private(Vm *vm, Key key);
+
+// Throws unless the value, which was read as the property `key`, is callable.
+static inline bool require_method(Vm *vm, Value method, Key key) {
+    return LIKELY(is_callable(method)) ||
+           !FAILED(throw_type_error(vm, "%V is not a function (reading '%K')", method, key));
+}
 
 MAY_COLLECT bool length_of_array_like(Vm *vm, Object *object, uint64_t *result);
 // The enumerable own string keys, as Object.keys gives them.

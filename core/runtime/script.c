@@ -72,16 +72,31 @@ static uint32_t start_of_chain(Text text, uint32_t end, uint32_t limit) {
     return start;
 }
 
+static bool is_keyword(Text text, uint32_t start, uint32_t end, const char *keyword) {
+    return text_equals(text_slice(text, start, end), text_from_ascii(keyword)) &&
+           !(start && text_at(text, start - 1) == '.');
+}
+
+// Whether the dotted name after `new` is all of its operand.
+static bool is_whole_constructor(Text text, uint32_t start, uint32_t end) {
+    return !(end < text.length && ascii_is_one_of(text_at(text, end), "[`")) &&
+           !is_keyword(text, start, end, "new") && !is_keyword(text, start, end, "async") &&
+           !is_keyword(text, start, end, "function");
+}
+
 // A call's position is that of its callee's last name or else of its parenthesis.
 String *script_callee_text(Vm *vm, Script *script, uint32_t position) {
     Text text = string_text(vm, script->source);
     uint32_t end = end_of_dotted_name(text, position), start;
     if (end >= text.length)
         return NULL;
-    if (text_equals(text_slice(text, position, end), text_from_ascii("new")) &&
-        text_at(text, end) == ' ') {
+    if (is_keyword(text, position, end, "class"))
+        return atom_from_ascii(vm, "super"); // The call is that of a default constructor.
+    if (is_keyword(text, position, end, "new") && text_at(text, end) == ' ') {
         start = end + 1;
         end = end_of_dotted_name(text, start);
+        if (!is_whole_constructor(text, start, end))
+            return NULL;
     } else {
         start = start_of_chain(text, end, end - MIN(end, LONGEST_CALLEE_TEXT));
     }

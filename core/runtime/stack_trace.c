@@ -25,6 +25,7 @@ typedef struct StackTrace {
 #define HEADING_SLOTS ((sizeof(StackTrace) - sizeof(ValueArray)) / sizeof(Value))
 
 typedef struct Capture {
+    Vm *vm;
     const FunctionInfo *boundary;
     uint32_t limit;
     VECTOR(TracedCall) calls;
@@ -104,6 +105,8 @@ static bool capture_call(const Activation *activation, void *context) {
     bool constructs =
         activation->is_construct && (activation->info->flags & FUNCTION_IS_CONSTRUCTOR);
     Value receiver = is_nullish(activation->receiver) ? VALUE_HOLE : activation->receiver;
+    if (is_reference(receiver) && is_string(receiver)) // Only its type is shown.
+        receiver = cell_value(capture->vm->empty_string);
     VECTOR_PUSH(&capture->calls, (TracedCall){bytecode ? &bytecode->cell : &activation->info->cell,
                                               int32_value((int32_t)activation->offset),
                                               constructs ? TRACED_CONSTRUCTION : receiver});
@@ -115,7 +118,7 @@ static Value capture_trace(Vm *vm, const FunctionInfo *boundary) {
     Value limit = object_peek(vm, intrinsic(vm, INTRINSIC_ERROR), vm->names.stackTraceLimit);
     if (!is_number(limit))
         return VALUE_UNDEFINED;
-    Capture capture = {.boundary = boundary};
+    Capture capture = {vm, boundary};
     if (as_number(limit) >= 1) {
         capture.limit = (uint32_t)MIN(as_number(limit), INT32_MAX);
         stack_for_each_activation(vm, capture_call, &capture);

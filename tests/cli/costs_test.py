@@ -35,6 +35,12 @@ class Slices(CostTest):
                      "[2, 4, 8, 16, 32, 64].reduce((s, k) => s.slice(0, 5e5 / k), page)"):
             self.keep(part)
 
+    def test_errors_and_finished_iterators_let_it_die(self) -> None:
+        for action in ("BigInt(page)", "RegExp(page + '(')", "RegExp('', page)", "page.normalize(page)"):
+            self.keep(f"[i + '-', (() => {{ try {{ {action}; }} catch (error) {{ return error; }} }})()]")
+        for iterator in ("page.matchAll(/</g)", "page[Symbol.iterator]()"):
+            self.keep(f"[i + '-', (iterator => (iterator.forEach(Number), iterator))({iterator})]")
+
     def test_one_of_many_overlapping_parts_lets_it_die_under_every_collector(self) -> None:
         part = "Array.from(Array(1000), (_, k) => page.substr((999 - k) * 20, 2000)).pop()"
         for collector in COLLECTORS:
@@ -88,6 +94,26 @@ class Arrays(CostTest):
                          "check(a.length == N);" for step in steps)
                 self.finishes(f"{inherited} const N = 2e6; let a; {' '.join(loops)}")
 
+    def test_going_between_dense_and_sparse_is_paid_for(self) -> None:
+        steps = ("define(a, 5, { writable: false }), define(a, 5, { writable: true })",
+                 "define(a, 5, { get() {} }), delete a[5], a[5] = 0",
+                 "a[1e9] = 0, a.length = N, a[5] = 0", "a.length = 1e9, a.length = N, a.push(0), a.pop()")
+        for start in ("Array(N).fill(0)", "{ ...Array(N).fill(0) }"):
+            for step in steps if start.startswith("Array") else steps[:2]:
+                self.finishes(f"""const N = 2e5, a = {start}, define = Object.defineProperty;
+                                  for (let i = 0; i < 1e5; i++) {step};
+                                  check(Object.keys(a).length == N);""")
+
+    def test_an_emptied_prototype_no_longer_counts_as_having_elements(self) -> None:
+        for emptying in ("delete parent[0]", "parent.pop()", "parent.length = 0"):
+            for access in ("check(a[0] === undefined)", "a[0] = 1"):
+                self.finishes(f"""const parent = [7], a = Object.setPrototypeOf(Array(3), parent);
+                                  check(a[0] == 7 && !%HasDictionaryElements(parent));
+                                  {emptying}; {access};
+                                  check(%HasDictionaryElements(parent));
+                                  parent[1] = 8;
+                                  check(a[1] == 8);""", "--allow-natives-syntax")
+
     def test_an_array_that_had_an_accessor_becomes_dense_again(self) -> None:
         self.finishes("""const a = Array(2e5).fill(0);
                          Object.defineProperty(a, 0, { get() {} }); delete a[0]; a.push(1);
@@ -118,6 +144,14 @@ class BigInts(CostTest):
         for operation in self.OPERATIONS:
             with self.subTest(operation):
                 self.assertIn("--heap", self.error(3, "--heap=16M", "-e", self.START + operation))
+
+    def test_an_operation_needs_room_only_for_what_it_makes(self) -> None:
+        start = "const BITS = 2n ** 26n, x = 1n << BITS;"  # 8 MiB
+        for claim in ("(x & 255n) == 0n", "x >> BITS - 2n == 4n", "x % 7n == 2n", "x * 0n == 0n",
+                      "5n % x == 5n", "5n / x == 0n"):
+            self.finishes(f"{start} check({claim})", "--heap=14M")
+        for claim in ("x + 1n > x", "x - 1n < x", "x * 3n > x", "x / 7n < x", "-x < 0n", "(x | 1n) > x"):
+            self.finishes(f"{start} check({claim})", "--heap=22M")
 
     def test_garbage_makes_way_for_scratch_space(self) -> None:
         garbage = "let junk = Array.from(Array(40), () => Array(1e5).fill(0)); junk = null;"

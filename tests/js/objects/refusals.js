@@ -57,3 +57,36 @@ test("private methods twice", () => {
   new Stamp();
   check([[() => new Stamp(), "Cannot initialize private methods of class Stamp twice on the same object"]]);
 });
+
+test("a missing method is named", () => {
+  const stuck = { [Symbol.iterator]: () => ({}) }, lacks = name => `undefined is not a function (reading '${name}')`;
+  check([
+    [() => { for (const x of stuck); }, lacks("next")],
+    [() => { const [x] = stuck; }, lacks("next")],
+    [() => new Map(stuck), lacks("next")],
+    [() => Iterator.from({}).next(), lacks("next")],
+    [() => Iterator.prototype.drop.call({}, 1).next(), lacks("next")],
+    [() => new Set().union({ size: 1 }), lacks("has")],
+    [() => new (class extends Map { get set() {} })([]), lacks("set")],
+    [() => Promise.prototype.catch.call({}), lacks("then")],
+    [() => Date.prototype.toJSON.call({}), lacks("toISOString")],
+    [() => 0 instanceof { [Symbol.hasInstance]: 1 }, "1 is not a function (reading 'Symbol(Symbol.hasInstance)')"],
+  ]);
+});
+
+test("a constructor is quoted whole or not at all", () => {
+  const holder = { one: 1 };
+  check([
+    [() => new holder.one(), "holder.one is not a constructor"],
+    [() => new holder["one"](), "1 is not a constructor"],
+    [() => new new Object()(), "#<Object> is not a constructor"],
+    [() => new (class extends null {})(), "super is not a constructor"],
+  ]);
+});
+
+test("an async iterator without a next method", () => {
+  const stuck = { [Symbol.asyncIterator]: () => ({}) }, stuckSync = { [Symbol.iterator]: () => ({}) };
+  for (const action of [async () => { for await (const x of stuck); }, async () => { for await (const x of stuckSync); },
+                        () => (async function* () { yield* stuck; })().next(), () => Array.fromAsync(stuck)])
+    action().catch(error => error.message).then(message => assertEqual(message, "undefined is not a function (reading 'next')"));
+});
