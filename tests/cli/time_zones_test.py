@@ -5,7 +5,7 @@ import re
 import time
 import zoneinfo
 
-from cli import DYNO, IS_SANITIZED, IS_SANITIZED, CommandTest
+from cli import DYNO, IS_SANITIZED, CommandTest
 
 # Each change is [second, offset before, offset after, abbreviation after].
 CHECK = """
