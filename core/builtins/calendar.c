@@ -123,8 +123,8 @@ void time_to_local_fields(Vm *vm, double time, int fields[DATE_FIELD_COUNT]) {
 
 const char *local_zone_name_at(Vm *vm, double time) {
     const ZonePeriod *period = period_at(vm, second_of(time));
-    return period->offset || strcmp(period->name, "UTC") ? period->name
-                                                         : "Coordinated Universal Time";
+    bool is_universal = period->offset == 0 && strcmp(period->name, "UTC") == 0;
+    return is_universal ? "Coordinated Universal Time" : period->name;
 }
 
 // The offset of the first period that has this local time or, if it was skipped, of the period that
