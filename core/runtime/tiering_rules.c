@@ -58,7 +58,9 @@ TieringActions policy_decide(const RunningPolicy *policy, TieringEvent event, Fu
     if (is_stuck || facts->budget <= 0)
         facts->budget = UNLIMITED_BUDGET;
 
-    if (event.kind == TIERING_FEEDBACK_CHANGED || !may_use(policy, actions.compile, *cap))
+    // These come in the midst of an operation: a compiler would see a fact that is about to end.
+    bool is_too_soon = event.kind == TIERING_FEEDBACK_CHANGED || event.kind == TIERING_DISCARDED;
+    if (is_too_soon || !may_use(policy, actions.compile, *cap))
         actions.compile = TIER_INTERPRETER;
     actions.entry_weight = MIN(MAX(actions.entry_weight, 0), MAX_WEIGHT);
     actions.for_loop &= event.is_in_loop;

@@ -57,7 +57,8 @@ static TieringActions follow(const TieringEvent *event, Progress *progress) {
     const FunctionDecisions *recorded = progress->recorded;
     const Compile *next = &recorded->compiles.items[progress->compiles];
     uint64_t spent = event->function->spent;
-    if (next->spent > spent || (next->kind == DECIDED_LOOP && !event->is_in_loop))
+    if (next->spent > spent || event->kind == TIERING_DISCARDED ||
+        (next->kind == DECIDED_LOOP && !event->is_in_loop))
         return (TieringActions){.budget = MAX((int64_t)(next->spent - spent), 1)};
     progress->compiles++;
     return (TieringActions){.budget = 1,

@@ -75,6 +75,14 @@ Test(tiering, leaving_optimized_code_and_discarding_it_are_separate) {
     cr_assert_str_eq(plan.events, "SECDX");
 }
 
+Test(tiering, nothing_is_compiled_while_a_watchpoint_fires) {
+    plan.answers[TIERING_STARTED] = (TieringActions){.budget = 5};
+    plan.answers[TIERING_SPENT_AT_ENTRY] = (TieringActions){.compile = TIER_OPTIMIZING};
+    plan.answers[TIERING_DISCARDED] = (TieringActions){.compile = TIER_OPTIMIZING};
+    run("var g; function f() { return g; } for (var i = 0; i < 10; i++) f(); g = f; f()");
+    cr_assert_str_eq(plan.events, "SECX");
+}
+
 Test(tiering, a_running_loop_moves_to_its_own_code) {
     plan.answers[TIERING_STARTED] = (TieringActions){.budget = 50};
     plan.answers[TIERING_SPENT_IN_LOOP] =

@@ -15,7 +15,7 @@ typedef enum TieringEventKind {
     TIERING_FEEDBACK_CHANGED, // One of its inline caches learned something. Too soon to compile.
     TIERING_COMPILED,         // A compilation that the policy asked for ended, perhaps in failure.
     TIERING_DEOPTIMIZED, // A frame failed a check and left optimized code, which is still valid.
-    TIERING_DISCARDED,   // Optimized code was dropped, by the policy or by a watchpoint.
+    TIERING_DISCARDED,   // The policy or a watchpoint dropped optimized code. Too soon to compile.
     TIERING_SAMPLED,     // The policy's timer found it running, in code that is not optimized.
 } TieringEventKind;
 
