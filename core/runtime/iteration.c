@@ -90,7 +90,11 @@ Value iterator_step(Vm *vm, Iterator *iterator) {
 }
 
 Value iterator_call_next(Vm *vm, Object *object, Value method) {
-    NativeFunction next = is_function(method) ? function_info(as_function(method))->native : NULL;
+    // The `next` of another realm makes its entries and errors there.
+    bool is_local =
+        is_function(method) && (LIKELY(!vm->has_several_realms) ||
+                                function_realm(as_function(method)) == current_realm(vm));
+    NativeFunction next = is_local ? function_info(as_function(method))->native : NULL;
     CellKind kind = object->cell.kind;
     if (kind == CELL_ARRAY_ITERATOR && next == array_iterator_next)
         return array_iterator_step(vm, object);

@@ -1,6 +1,7 @@
 // Makes realms and their builtin objects. Until a builtin's properties are made, its only
 // out-of-line slot holds its realm, which nothing else about the object would tell.
 #include "core/builtins/builtin.h"
+#include "core/feedback/inline_cache.h"
 #include "core/inspect/natives.h"
 #include "core/runtime/flags.h"
 #include "core/runtime/frame.h"
@@ -58,10 +59,13 @@ static Object *unique_object_new(Vm *vm, Object *prototype, ShapeFlag flags) {
 
 Realm *realm_new(Vm *vm) {
     Realm *realm = heap_allocate_pinned(vm, CELL_REALM, NULL, sizeof(Realm));
-    if (vm->default_realm)
-        vm->has_several_realms = true;
-    else
+    if (!vm->default_realm) {
         vm->default_realm = realm;
+    } else if (!vm->has_several_realms) {
+        vm->has_several_realms = true;
+        // Its cases for primitives are true only of the first realm.
+        megamorphic_cache_clear(vm, NULL);
+    }
     Object *prototype = realm_intrinsic(vm, realm, INTRINSIC_OBJECT_PROTOTYPE);
     realm->global_object = unique_object_new(vm, prototype, SHAPE_GLOBAL);
     realm->lexical_bindings = unique_object_new(vm, NULL, 0);
@@ -152,6 +156,10 @@ Object *realm_make_intrinsic(Vm *vm, Realm *realm, Intrinsic id) {
     STORE(vm, realm, intrinsics[id], object);
     if (description->prepare)
         description->prepare(vm, object);
+    // Otherwise its first instance would fire its watchpoints, perhaps in the midst of a conversion
+    // of `this`, where compiled code cannot be left.
+    if (description->constructor)
+        object_make_prototype(vm, object);
     return object;
 }
 

@@ -144,9 +144,17 @@ static Node *create_from_frame(Builder *b, const void *function, Types type, Nod
     return object;
 }
 
+void prepare_array_shape(Builder *b) {
+    realm_array_shape(b->vm, b->realm, ELEMENTS_PACKED_ANY);
+}
+
+static Node *create_own_rest_parameter(Builder *b, Node *first) {
+    prepare_array_shape(b);
+    return create_from_frame(b, create_rest_parameter, ARRAY_TYPE, first, first);
+}
+
 Node *build_own_argument_list(Builder *b) {
-    Node *first = word_constant(b, 0);
-    Node *list = create_from_frame(b, create_rest_parameter, ARRAY_TYPE, first, first);
+    Node *list = create_own_rest_parameter(b, word_constant(b, 0));
     list->is_untouched = true;
     return list;
 }
@@ -165,7 +173,7 @@ static Node *create_arguments(Builder *b, Opcode opcode) {
             object = build_array(b, ELEMENTS_PACKED_ANY, NO_SITE, activity->argument_count - first,
                                  first ? activity->arguments + first : activity->arguments);
         else
-            object = create_from_frame(b, create_rest_parameter, ARRAY_TYPE, number, number);
+            object = create_own_rest_parameter(b, number);
         if (!activity->caller && operand(b, 0) > 0)
             return object;
     } else {

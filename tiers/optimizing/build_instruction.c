@@ -23,7 +23,7 @@ static void convert_receiver(Builder *b) {
         Block *primitive = branch_on(b, EMIT_WITH(OBJECT_TYPES, HasType, *receiver));
         go_to(b, &done, *receiver);
         if (continue_in(b, primitive))
-            go_to(b, &done, CALL_PURE(operation_convert_receiver, OBJECT_TYPES, *receiver));
+            go_to(b, &done, CALL_HELPER(operation_convert_receiver, OBJECT_TYPES, *receiver));
         *receiver = arrive_at(b, &done);
     }
 }

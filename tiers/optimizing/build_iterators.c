@@ -178,6 +178,8 @@ static bool build_next(Builder *b, KnownFunction known, Node *iterator, Node **r
     if (!b->realm->shapes[SHAPE_OF_ITERATOR_RESULT] || (sort->helper && !has_never_failed(b)) ||
         !settle_receiver(b, iterator, sort->prototype, sort->kind))
         return false;
+    if (known == KNOWN_ARRAY_ITERATOR_NEXT)
+        prepare_array_shape(b); // For an entry.
     Join results = {0};
     if (sort->helper)
         step_with_helper(b, iterator, sort->helper, &results);

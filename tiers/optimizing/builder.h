@@ -148,6 +148,7 @@ Node *emit_helper_call(Builder *b, const void *function, Types type, uint32_t co
 // For a function that changes nothing that the code can see, but may throw or fire a watchpoint.
 #define CALL_PURE(function, type, ...) \
     emit_runtime_call(b, (const void *)(function), 0, type, NODE_LIST(__VA_ARGS__))
+// For one that does neither. The frame has no state there, so it could not be deoptimized.
 #define CALL_HELPER(function, type, ...) \
     emit_helper_call(b, (const void *)(function), type, NODE_LIST(__VA_ARGS__))
 // For a function that always throws. It ends the block.
@@ -289,6 +290,8 @@ Node *build_object(Builder *b, Shape *shape, AllocationSite site, uint32_t count
 Node *build_array(Builder *b, ElementsKind kind, AllocationSite site, uint32_t count,
                   Node *const *values);
 
+// Before a helper that may make an array of any values. Making its shape could fire a watchpoint.
+void prepare_array_shape(Builder *b);
 // A rest array with all the arguments of the function being compiled. It is untouched.
 Node *build_own_argument_list(Builder *b);
 // The values of a list that is untouched and comes from an Allocate.
