@@ -109,7 +109,7 @@ class Configurations:
                 flags.append(f"{flag}={random.choice(self.loaded[flag])}")
             elif flag == "--gc" and random.random() < 0.25:
                 flags.append(f"{flag}={random.choice(names)}")
-        if random.random() < 0.1:
+        if random.random() < 0.15:
             flags.append(f"--deopt-stress={random.choice((7, 17, 101))}")
         return [*flags, *self.flags]
 

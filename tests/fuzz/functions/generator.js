@@ -10,6 +10,7 @@ const [grammarPath, firstSeed, count, isMarked] = arguments;
 const TAME_CALLS = 3;
 const MOST_PARAMETERS = 4;
 const BLOCK_DEPTH = 3;
+const MOST_FUEL = 40; // Each production that holds others uses one.
 const OBJECT_TYPES = ["obj", "arr", "typed"];
 const MAY_STORE = /(\]|\.\w+)( \W*= |\+\+|--)|\.(push|pop|shift|set\w+)\(|delete /;
 // How many values of the category edge-TYPE a parameter gets.
@@ -275,7 +276,7 @@ function innerBody(context) {
 
 function mainFunction() {
     const isGenerator = active & bits.generators && percent(25);
-    const statementCount = isGenerator ? 2 : pick([0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 3]);
+    const statementCount = fuel === MOST_FUEL ? 5 : isGenerator ? 2 : pick([0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 3]);
     owner = { variables: [], declarations: "", parameters: [] };
     active |= bitOf("function") | (isGenerator ? bitOf("generator") : 0);
     let body = statements(statementCount);
@@ -305,6 +306,9 @@ function edgeValues(type) {
     let text = "";
     for (let i = EDGES_OF_TYPE[type] ?? USUAL_EDGES; i > 0; i--)
         text += mark("item", freshValue(categories["edge-" + type]) + ", ");
+    // An object that the function also reaches in another way.
+    const alias = OBJECT_TYPES.includes(type) && outer.variables.find(variable => variable.type === type);
+    if (alias) text = mark("item", alias.name + ", ") + text;
     return text;
 }
 
@@ -317,7 +321,7 @@ function makeCase(newSeed) {
     nameCount = depth = blockDepth = 0;
     // A theme is on in a quarter or in a half of the functions.
     active = allThemes & below(2 ** 30) & (percent(70) ? below(2 ** 30) : -1);
-    fuel = pick([3, 4, 5, 6, 8, 12]), depthLimit = pick([1, 2, 2, 3]);
+    fuel = percent(2) ? MOST_FUEL : pick([3, 4, 5, 6, 8, 10]), depthLimit = pick([1, 2, 2, 3]);
     outer = { variables: [], declarations: "", areGlobal: percent(40) };
     bound = [], unopened = [], assigned = [], latest = "";
     const { parameters, usesOsr, text } = mainFunction();
@@ -326,7 +330,11 @@ function makeCase(newSeed) {
     const change = mayChange ? `, (object, array) => { ${mark("block", changeStatement(parameters))} }` : "";
     fuel = 5, depth = 0;
     const steps = choose(categories[usesOsr ? "osr-plan" : "plan"]).pieces[0].split(" ");
-    if (MAY_STORE.test(text + outer.declarations)) steps.unshift("watch");
+    if (MAY_STORE.test(text + outer.declarations)) {
+        steps.unshift("watch");
+        if (parameters.filter(({ type }) => OBJECT_TYPES.includes(type)).length > 1)
+            steps.splice(steps.lastIndexOf("edges"), 0, "aliases");
+    }
     const plan = mark("block", steps.map(step => mark("item", step + " ")).join(""));
     const call = line(`exercise(${text}, "${plan}", [${tame}], [${edges}]${change});`);
     const all = mark("block", outer.declarations + call);

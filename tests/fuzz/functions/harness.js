@@ -91,6 +91,11 @@ var STEPS = {
     corners(run) {
         for (let turn = 0; turn < 4; turn++) callSubject(run, valuesAt(run.edges, turn));
     },
+    // The same object for all parameters that had one of its class.
+    aliases(run) {
+        const values = tameArguments(run, 0), classOf = value => Object(value) === value && Object.getPrototypeOf(value);
+        callSubject(run, values.map(value => classOf(value) ? values.find(other => classOf(other) === classOf(value)) : value));
+    },
     baseline(run) {
         %CompileBaseline(run.subject);
         for (let i = 0; i < helpers.length; i++) %CompileBaseline(helpers[i]);
