@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import Callable, Iterator, NamedTuple
@@ -40,7 +40,8 @@ class Batch:
     first_seed: int
     sources: list[str]
     path: Path
-    expected: list[Result]
+    expected: list[Result] = field(default_factory=list)
+    failed: set[int] = field(default_factory=set)
 
 
 class FunctionFuzzer(Fuzzer):
@@ -93,6 +94,9 @@ class FunctionFuzzer(Fuzzer):
         return None
 
     def fail(self, batch: Batch, index: int, result: Result, flags: list[str]) -> None:
+        if index in batch.failed or self.should_stop():
+            return
+        batch.failed.add(index)
         self.tally["failures"] += 1
         seed, symptom = batch.first_seed + index, result.crash or "it gives something else"
         print(f"Shrinking function {seed}: {symptom}", file=sys.stderr, flush=True)
@@ -112,7 +116,7 @@ class FunctionFuzzer(Fuzzer):
         """Empties the sources that pass a limit, since other runs would only lose time on them."""
         batch.expected = list(self.results(BATCH_REFERENCE, batch.path, batch.sources))
         for index, result in enumerate(batch.expected):
-            if result.crash and not self.should_stop():
+            if result.crash:
                 self.fail(batch, index, result, BATCH_REFERENCE)
             if result.digest == SET_ASIDE:
                 self.tally["set aside for passing a limit or throwing"] += 1
@@ -126,8 +130,7 @@ class FunctionFuzzer(Fuzzer):
             if not result.has_verdict:
                 self.tally["runs without a verdict"] += 1
             elif result.crash or expected not in (SET_ASIDE, result.digest):
-                if not self.should_stop():
-                    self.fail(batch, index, result, flags)
+                self.fail(batch, index, result, flags)
                 if self.should_stop():
                     break
             elif expected != SET_ASIDE:
@@ -166,7 +169,7 @@ class FunctionFuzzer(Fuzzer):
             return
         count = min(BATCH_SIZE, self.options.seed + self.options.functions - first_seed)
         batch = Batch(first_seed, self.source.sources(first_seed, count),
-                      Path(self.folder.name) / f"{first_seed}.js", [])
+                      Path(self.folder.name) / f"{first_seed}.js")
         self.tally["functions"] += count
         is_time_to_report = self.tally["functions"] % FUNCTIONS_A_REPORT == 0
         self.run_reference(batch)

@@ -16,6 +16,7 @@ from typing import Callable, Sequence
 ROOT = Path(__file__).resolve().parents[2]
 GC_STRESS = "--gc-stress"
 PROBE_INTERVAL = 2000
+CAUSE_PREFIXES = ("SUMMARY", "dyno: internal", "dyno: crashed")
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,7 @@ class Outcome:
         if self.status >= 0:
             return None
         lines = self.stderr.strip().splitlines() or [""]
-        cause = next((line for line in lines if line.startswith(("SUMMARY", "dyno: internal"))),
-                     lines[-1])
+        cause = next((line for line in lines if line.startswith(CAUSE_PREFIXES)), lines[-1])
         return f"CRASH {signal.Signals(-self.status).name} {cause}".strip()
 
 
