@@ -36,6 +36,7 @@ static inline void *vector_grow(Arena *arena, void *items, uint32_t *capacity, s
 #define VECTOR_PUSH(vector, ...) ARENA_PUSH(NULL, vector, __VA_ARGS__)
 #define VECTOR_POP(vector) ((vector)->items[--(vector)->count])
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
+#define VECTOR_BYTES(vector) ((vector)->capacity * sizeof *(vector)->items)
 #define VECTOR_FREE(vector) (free((vector)->items), memset((vector), 0, sizeof *(vector)))
 
 // Declares `item` as a pointer to each item in turn. The vector must not grow meanwhile.

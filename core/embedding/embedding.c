@@ -272,5 +272,5 @@ DynoStatistics dyno_statistics(const DynoVm *dyno) {
 }
 
 STARTS_COLLECTING void dyno_collect(DynoVm *dyno) {
-    heap_collect_fully(dyno->vm, "embedder");
+    heap_collect_on_request(dyno->vm, "embedder");
 }

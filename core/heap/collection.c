@@ -158,16 +158,19 @@ MAY_COLLECT static void step(Vm *vm, StepKind kind) {
     telemetry_flush_if_needed(vm);
 }
 
-// Before a full collection or a cycle.
-static void flush_under_stress(Vm *vm) {
-    if (vm->flags->flush_stress && ++vm->heap->full_traces % vm->flags->flush_stress == 0)
+// Before a full collection or a cycle. Under --predictable, code does not age as a resource fills.
+static void prepare_flushing(Vm *vm) {
+    Heap *heap = vm->heap;
+    heap->has_cold_code = false;
+    if ((vm->flags->flush_stress && ++heap->full_traces % vm->flags->flush_stress == 0) ||
+        (vm->flags->predictable && heap->budget.resource_is_low))
         flushing_put_all_to_sleep(vm);
 }
 
 static void begin_cycle(Vm *vm, const char *cause) {
     SUSPEND_ALLOCATION_PROFILE(vm);
     Heap *heap = vm->heap;
-    flush_under_stress(vm);
+    prepare_flushing(vm);
     open_event(vm, &heap->cycle_event, "cycle", cause);
     heap->is_in_cycle = true;
     heap->collector->begin_cycle(heap->collector_state, budget_begin_cycle(&heap->budget));
@@ -181,7 +184,7 @@ MAY_COLLECT static bool collect_once(Vm *vm, CollectionKind kind, const char *ca
     if (kind == COLLECTION_FULL && heap->is_in_cycle)
         step(vm, STEP_FINISH);
     if (kind == COLLECTION_FULL)
-        flush_under_stress(vm);
+        prepare_flushing(vm);
     verify_if_asked(vm, "before a collection");
     open_event(vm, &heap->event, kind_names[kind], cause);
     begin_pause(vm, &heap->event, heap->event.start_ns);
@@ -189,6 +192,9 @@ MAY_COLLECT static bool collect_once(Vm *vm, CollectionKind kind, const char *ca
     heap->collector->collect(heap->collector_state, kind, &result);
 
     Timing timing = time_collection(vm, kind, &result);
+    if (kind == COLLECTION_YOUNG && !heap->is_in_cycle)
+        heap->has_cold_code |= flushing_after_young_collection(vm, heap->budget.nursery_bytes,
+                                                               heap->budget.used_bytes);
     bool fits = true;
     if (kind == COLLECTION_YOUNG)
         budget_after_young_collection(vm, &result, timing);
@@ -266,6 +272,11 @@ bool heap_try_reserve(Vm *vm, size_t bytes) {
         return make_room(vm, bytes);
     if (!heap->is_in_cycle && budget_wants_cycle(budget))
         begin_cycle(vm, budget->resource_is_low ? "resource low" : "old generation filling");
+    if (UNLIKELY(heap->has_cold_code) && budget->nursery_is_full) {
+        if (!heap->collector->begin_cycle)
+            return collect(vm, COLLECTION_FULL, "cold code", bytes);
+        begin_cycle(vm, "cold code");
+    }
     if (budget->nursery_is_full) {
         heap->step_is_due = false; // Two pauses in a row would be felt as one.
         collect(vm, COLLECTION_YOUNG, "nursery full", 0);
@@ -292,6 +303,13 @@ void heap_safepoint(Vm *vm) {
 void heap_collect_fully(Vm *vm, const char *cause) {
     if (vm->heap->collector->collect)
         collect(vm, COLLECTION_FULL, cause, 0);
+}
+
+void heap_collect_on_request(Vm *vm, const char *cause) {
+    if (vm->heap->is_in_cycle)
+        step(vm, STEP_FINISH);
+    flushing_before_requested_collection(vm);
+    heap_collect_fully(vm, cause);
 }
 
 void heap_collect_young(Vm *vm, const char *cause) {

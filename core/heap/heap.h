@@ -71,6 +71,8 @@ MAY_COLLECT void heap_reserve(Vm *vm, size_t bytes);
 // The same for a caller that can throw instead: returns false if the bytes would not fit.
 MAY_COLLECT bool heap_try_reserve(Vm *vm, size_t bytes);
 MAY_COLLECT void heap_collect_fully(Vm *vm, const char *cause);
+// The same where the program or its embedder asks, which is at one place under every collector.
+MAY_COLLECT void heap_collect_on_request(Vm *vm, const char *cause);
 // Collects fully if the collector has no nursery.
 MAY_COLLECT void heap_collect_young(Vm *vm, const char *cause);
 

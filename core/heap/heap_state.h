@@ -115,6 +115,7 @@ typedef struct Heap {
     bool has_barriers;
 
     bool is_collecting, is_in_cycle, step_is_due;
+    bool has_cold_code; // Enough to be worth a collection: see flushing.h.
     uint64_t cycle;
     int64_t stress_points, full_traces;
     uint64_t last_end_ns[COLLECTION_FULL + 1]; // Of a collection of each kind.

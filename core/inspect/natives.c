@@ -66,7 +66,7 @@ static NATIVE(in_young_generation) {
 }
 
 static NATIVE(collect_garbage) {
-    heap_collect_fully(vm, "testing");
+    heap_collect_on_request(vm, "testing");
     return VALUE_UNDEFINED;
 }
 

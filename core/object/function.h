@@ -156,7 +156,7 @@ struct FunctionInfo {
     uint8_t closure_count;
     uint8_t expected_properties; // How many `this.x =` the body has.
     uint8_t lost_prototypes;     // Replaced while code relied on them: see MAX_BROKEN_FACTS.
-    uint8_t idle_age;            // Full collections since its last call.
+    uint8_t idle_age;            // Since its last call: see flushing.h.
     uint8_t flush_count;
     NARROW(Bytecode) bytecode; // Weak. Zero until the first call, and after a flush.
 };

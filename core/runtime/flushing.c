@@ -10,9 +10,22 @@
 #define NEVER_FLUSHED UINT8_MAX // As a flush_count.
 #define WORK_PER_FUNCTION (16 * (ptrdiff_t)WORK_PER_WEAK_ENTRY)
 
+// Roughly what flushing frees: bytecode, its private copy, positions, constants and feedback.
+#define BYTES_PER_FUNCTION 400
+#define BYTES_PER_INSTRUCTION_BYTE 5
+// This much code is worth a collection of its own, if it is also such a share of what is old.
+#define LEAST_BYTES_TO_COLLECT (4 * MIB)
+#define SHARE_TO_COLLECT_DIVISOR 8
+// Young collections age every function once in this much allocation, if their pauses allow.
+#define ALLOCATION_PER_AGE (64 * MIB)
+#define MOST_AGED_IN_ONE_PAUSE 2048
+
 typedef struct Flushing {
     VECTOR(NARROW(Bytecode)) candidates; // Held weakly.
+    size_t code_bytes;                   // Of the candidates.
     uint32_t swept_count;                // Those that the sweep in progress has passed.
+    uint32_t aged_count;                 // Those that young collections have passed.
+    size_t sleeping_bytes;               // Of those that fell asleep since the last full trace.
 } Flushing;
 
 void flushing_initialize(Vm *vm) {
@@ -30,11 +43,18 @@ static bool may_flush(const Vm *vm, const FunctionInfo *info) {
            info->summary_index != NO_SUMMARY && !(info->flags & FUNCTION_IS_BUILTIN);
 }
 
+static size_t estimated_bytes(const Bytecode *bytecode) {
+    return BYTES_PER_FUNCTION +
+           (size_t)bytecode_instructions(bytecode)->length * BYTES_PER_INSTRUCTION_BYTE;
+}
+
 void function_set_bytecode(Vm *vm, FunctionInfo *info, Bytecode *bytecode) {
     info->bytecode = narrow(bytecode);
     STORE_NARROW(vm, info, held_bytecode, bytecode);
-    if (may_flush(vm, info))
-        VECTOR_PUSH(&vm->flushing->candidates, narrow(bytecode));
+    if (!may_flush(vm, info))
+        return;
+    VECTOR_PUSH(&vm->flushing->candidates, narrow(bytecode));
+    vm->flushing->code_bytes += estimated_bytes(bytecode);
 }
 
 static void flush(FunctionInfo *info) {
@@ -70,41 +90,83 @@ static uint32_t age_for_sleep(const Vm *vm, const Bytecode *bytecode) {
         bytecode_info(bytecode)->flush_count + (bytecode->optimized_code || bytecode->osr_code);
     for (; reasons && age < UINT8_MAX; reasons--)
         age *= PATIENCE_FACTOR;
-    return MIN(age, UINT8_MAX);
+    return age;
 }
 
 // No marking is under way, so dropping a reference needs no barrier.
-static void grow_older(FunctionInfo *info, uint32_t sleeping_age) {
+static void grow_older(Vm *vm, const Bytecode *bytecode, uint32_t sleeping_age) {
+    FunctionInfo *info = bytecode_info(bytecode);
     if (info->flush_count == NEVER_FLUSHED)
         return;
     info->idle_age += info->idle_age < UINT8_MAX;
     info->entry = stub_compile_entry;
-    if (info->idle_age >= sleeping_age)
-        info->held_bytecode = 0;
+    if (info->idle_age < MIN(sleeping_age, UINT8_MAX) || !info->held_bytecode)
+        return;
+    info->held_bytecode = 0;
+    vm->flushing->sleeping_bytes += estimated_bytes(bytecode);
 }
 
 void flushing_put_all_to_sleep(Vm *vm) {
     ASSERT(!vm->is_marking);
-    VECTOR_FOR_EACH (bytecode, &vm->flushing->candidates)
-        grow_older(bytecode_info(widen(*bytecode)), 0);
+    VECTOR_FOR_EACH (candidate, &vm->flushing->candidates)
+        grow_older(vm, widen(*candidate), 0);
+}
+
+// This collection adds to the age before it decides, where others do so afterwards.
+void flushing_before_requested_collection(Vm *vm) {
+    ASSERT(!vm->is_marking);
+    if (!vm->flags->predictable)
+        return;
+    VECTOR_FOR_EACH (candidate, &vm->flushing->candidates)
+        grow_older(vm, widen(*candidate), age_for_sleep(vm, widen(*candidate)) + 1);
+}
+
+bool flushing_after_young_collection(Vm *vm, size_t allocated_bytes, size_t old_bytes) {
+    ASSERT(!vm->is_marking);
+    Flushing *flushing = vm->flushing;
+    size_t worthwhile_bytes = MAX(old_bytes / SHARE_TO_COLLECT_DIVISOR, LEAST_BYTES_TO_COLLECT);
+    if (vm->flags->predictable || flushing->code_bytes < worthwhile_bytes)
+        return false;
+    uint32_t count = flushing->candidates.count;
+    size_t due = MIN(count * allocated_bytes / ALLOCATION_PER_AGE + 1, MOST_AGED_IN_ONE_PAUSE);
+    for (; due && flushing->aged_count < count; due--) {
+        const Bytecode *bytecode = widen(flushing->candidates.items[flushing->aged_count++]);
+        grow_older(vm, bytecode, age_for_sleep(vm, bytecode));
+    }
+    if (flushing->aged_count < count)
+        return false;
+    flushing->aged_count = 0;
+    if (flushing->sleeping_bytes < worthwhile_bytes)
+        return false;
+    flushing->sleeping_bytes = 0;
+    return true;
+}
+
+static void note_survivor(Vm *vm, const Bytecode *bytecode) {
+    if (vm->flags->predictable) // Both are marked, so this needs no barrier.
+        bytecode_info(bytecode)->held_bytecode = narrow(bytecode);
+    else
+        grow_older(vm, bytecode, age_for_sleep(vm, bytecode));
 }
 
 bool flushing_sweep(Vm *vm, ptrdiff_t *work_left) {
     Flushing *flushing = vm->flushing;
+    if (!flushing->swept_count)
+        flushing->sleeping_bytes = flushing->aged_count = 0;
     for (; flushing->swept_count < flushing->candidates.count; *work_left -= WORK_PER_FUNCTION) {
         if (*work_left <= 0)
             return false;
         Narrow *candidate = &flushing->candidates.items[flushing->swept_count];
         const Bytecode *bytecode = widen(*candidate);
-        FunctionInfo *info = bytecode_info(bytecode);
         if (heap_pinned_is_live(vm, bytecode)) {
-            grow_older(info, age_for_sleep(vm, bytecode));
+            note_survivor(vm, bytecode);
             flushing->swept_count++;
             continue;
         }
         // A call may have found it dead first.
-        if (info->bytecode == *candidate)
-            flush(info);
+        if (bytecode_info(bytecode)->bytecode == *candidate)
+            flush(bytecode_info(bytecode));
+        flushing->code_bytes -= estimated_bytes(bytecode);
         *candidate = VECTOR_POP(&flushing->candidates);
     }
     flushing->swept_count = 0;

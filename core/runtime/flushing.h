@@ -1,14 +1,18 @@
 // Drops the bytecode of functions that are not being called, and with it their feedback and machine
 // code. The next call compiles the function again, as the first did.
 //
-//     awake    The entry is the function's best code. It has been called since the last collection.
-//     idle     The entry is a stub that wakes it. Each full collection or cycle adds to its age.
+//     awake    The entry is the function's best code. It has been called since it last aged.
+//     idle     The entry is a stub that wakes it. Each full collection or cycle adds to its age, and
+//              so does enough allocation without one.
 //     asleep   It is old enough, so the FunctionInfo holds its bytecode only weakly.
 //     flushed  A collection found that nothing else holds the bytecode.
 //
 // So calls count nothing, and whatever needs the bytecode keeps it by an ordinary reference: a
 // frame, a suspended generator, a stack trace, a compile job, or code that has inlined the
 // function.
+//
+// Under --predictable, what is flushed must not depend on the collector. So a function ages only in
+// a collection that the program asks for, and is asleep only while that collection runs.
 #pragma once
 
 #include "core/bytecode/bytecode.h"
@@ -26,5 +30,8 @@ void function_keep_bytecode(Vm *vm, FunctionInfo *info);
 
 // Between collections: has the next one flush all that it can.
 void flushing_put_all_to_sleep(Vm *vm);
+void flushing_before_requested_collection(Vm *vm);
+// Outside a cycle: ages some functions. True if so much is asleep that a collection would pay.
+bool flushing_after_young_collection(Vm *vm, size_t allocated_bytes, size_t old_bytes);
 // After a full trace: forgets dead bytecode and ages the rest.
 bool flushing_sweep(Vm *vm, ptrdiff_t *work_left);

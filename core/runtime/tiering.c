@@ -256,8 +256,15 @@ Code *code_new(Vm *vm, const CompileJob *job) {
     return code;
 }
 
+void code_set_metadata(Vm *vm, Code *code, void *metadata, size_t bytes) {
+    code->metadata = metadata;
+    code->metadata_bytes = bytes;
+    heap_charge_external(vm, (ptrdiff_t)bytes);
+}
+
 void code_finalize(Vm *vm, Cell *cell) {
     Code *code = (Code *)cell;
+    heap_charge_external(vm, -(ptrdiff_t)code->metadata_bytes);
     profiles_remove_code(vm, code);
     code->tier->free_code(vm, code);
 }

@@ -72,6 +72,8 @@ char *tiering_describe_function(Vm *vm, const Bytecode *bytecode);
 
 // An empty Code for a tier's `install` to fill in.
 Code *code_new(Vm *vm, const CompileJob *job);
+// The heap is charged `bytes` for it while the code lasts. The tier frees it.
+void code_set_metadata(Vm *vm, Code *code, void *metadata, size_t bytes);
 void code_finalize(Vm *vm, Cell *cell);
 
 // No call enters the code again, and its frames deoptimize when control comes back to them.

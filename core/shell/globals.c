@@ -99,7 +99,7 @@ NATIVE(shell_collect_garbage) {
     if (is_word(vm, type, "minor"))
         heap_collect_young(vm, "requested");
     else
-        heap_collect_fully(vm, "requested");
+        heap_collect_on_request(vm, "requested");
     return VALUE_UNDEFINED;
 }
 

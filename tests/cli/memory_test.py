@@ -59,6 +59,19 @@ class Tables(CommandTest):
             (() => { Array.from({ length: 1e5 }, (_, i) => Symbol.for("k" + i)); })();
             new ArrayBuffer(30 << 20)""")
 
+    def test_the_notes_on_machine_code_are_charged_while_it_lasts(self) -> None:
+        code = """eval?.(`const f = Function("g", "g();".repeat(500));
+            f(Date.now), gc(), COMPILE(f), f(Date.now), gc()`), gc()"""
+        for native in ("%CompileBaseline", "%OptimizeFunctionOnNextCall"):
+            with self.subTest(native):
+                events = self.events(0, "--expose-gc", "--allow-natives-syntax", "--predictable",
+                                     "-e", code.replace("COMPILE", native))
+                before, during, after = [event["spaces"]["external"]["after_bytes"]
+                                         for event in events if event["type"] == "collection"]
+                code_bytes = sum(event["code_bytes"] for event in events if event["type"] == "compile")
+                self.assertGreater(during - before, code_bytes + 500 * 4)
+                self.assertEqual(after, before)
+
     def test_every_unhandled_rejection_is_still_reported_in_order(self) -> None:
         self.assertIn("number 70", self.error(1, "-e", """
             const all = Array.from({ length: 100 }, (_, i) => Promise.reject("number " + i));
@@ -75,7 +88,8 @@ class Flushing(CommandTest):
 
     def test_functions_that_ran_once_lose_their_code_at_the_given_age(self) -> None:
         code = RUN_ONCE + "gc(); runAll(); for (let i = 0; i < 8; i++) gc();"
-        for flags, age in (((), 4), (("--flush-age=2",), 2), (("--flush-age=0",), 8)):
+        for flags, age in (((), 4), (("--flush-age=2",), 2), (("--flush-age=0",), 8),
+                           (("--predictable",), 4)):
             with self.subTest(flags):
                 before, *after = self.live_bytes("--heap=64M", *flags, "-e", code)
                 self.assertGreater(min(after[:age]), 5 * before)
@@ -88,6 +102,27 @@ class Flushing(CommandTest):
             with self.subTest(collector):
                 before, after = self.live_bytes(f"--gc={collector}", "--heap=32M", "-e", code)
                 self.assertLess(after, 1.2 * before)
+
+    def test_cold_code_brings_on_a_collection_if_garbage_dies_young(self) -> None:
+        code = RUN_ONCE + "gc(); runAll(); for (let i = 0; i < 4e5; i++) this.last = Array(200); gc();"
+        for collector in ("glide", "scavenger", "refcount"):
+            with self.subTest(collector):
+                before, after = self.live_bytes(f"--gc={collector}", "--initial-old-space-size=200",
+                                                "-e", code)
+                self.assertLess(after, 1.2 * before)
+
+    def test_the_collector_changes_no_compilation_of_a_predictable_run(self) -> None:
+        code = """function seldom() {}
+            const ring = Array(2e4);
+            for (let i = 0; i < 1e6; i++) { if (i % 5e5 == 0) seldom(); ring[i % 2e4] = [i]; }
+            print("asking");
+            for (let i = 0; i < 5; i++) gc();
+            seldom();"""
+        for collector in COLLECTING:
+            with self.subTest(collector):
+                parses = self.output(collector, "--predictable", "--heap=6M", "--expose-gc",
+                                     "--print-bytecode", "--print-filter=seldom", "-e", code)
+                self.assertEqual([part.count("Return") for part in parses.split("asking")], [1, 1])
 
     def test_code_is_flushed_before_the_heap_is_full(self) -> None:
         code = RUN_ONCE + "print(runAll(), runAll())"

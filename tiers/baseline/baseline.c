@@ -149,9 +149,11 @@ static void place_continuations(const Assembler *a, const Continuations *list, C
     }
 }
 
-static Metadata *make_metadata(const Compiler *c) {
+static Metadata *add_metadata(const Compiler *c, Code *code) {
     uint32_t count = c->returns.count + c->resumes.count;
-    Metadata *metadata = checked_malloc(sizeof *metadata + count * sizeof(Continuation));
+    size_t bytes = sizeof(Metadata) + count * sizeof(Continuation);
+    Metadata *metadata = checked_malloc(bytes);
+    code_set_metadata(c->vm, code, metadata, bytes);
     const History *history = history_of(c->bytecode);
     int64_t patience = (c->length + COMPILATION_OVERHEAD) * config_of(c->vm)->patience / 100;
     patience <<= history ? MIN(history->compilations, MAX_PATIENCE_DOUBLINGS) : 0;
@@ -176,7 +178,7 @@ static Code *link_code(Compiler *c, const CompileJob *job) {
     Code *code = jit_install(c->vm, job, &c->assembler, c->references.items, c->references.count);
     if (!code)
         return NULL;
-    Metadata *metadata = code->metadata = make_metadata(c);
+    Metadata *metadata = add_metadata(c, code);
     *code_reference(code, PATIENCE_COUNTER) = int32_value(metadata->patience);
     *code_reference(code, STRESS_COUNTER) =
         int32_value((int32_t)MIN(c->vm->flags->deopt_stress, INT32_MAX));

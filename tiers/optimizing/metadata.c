@@ -7,9 +7,16 @@ Recorder recorder_new(const Allocation *allocation) {
     size_t bytes = (size_t)allocation->stack_map_bytes * allocation->safepoints.count;
     metadata->stack_maps = memcpy(checked_malloc(bytes + 1), allocation->stack_maps, bytes);
     metadata->stack_map_bytes = allocation->stack_map_bytes;
+    metadata->stack_map_count = allocation->safepoints.count;
     return (Recorder){metadata, allocation,
                       ARENA_ARRAY(&graph->arena, uint32_t, graph->states.count),
                       NODE_TABLE(graph, uint32_t)};
+}
+
+size_t metadata_bytes(const Metadata *metadata) {
+    return sizeof *metadata + VECTOR_BYTES(&metadata->points) + VECTOR_BYTES(&metadata->states) +
+           VECTOR_BYTES(&metadata->values) + VECTOR_BYTES(&metadata->operands) +
+           (size_t)metadata->stack_map_bytes * metadata->stack_map_count;
 }
 
 void metadata_free(Metadata *metadata) {

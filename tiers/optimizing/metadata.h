@@ -63,10 +63,11 @@ typedef struct Metadata {
     VECTOR(ValueRecord) values;
     VECTOR(Operand) operands;
     uint8_t *stack_maps;
-    uint32_t stack_map_bytes;
+    uint32_t stack_map_bytes, stack_map_count;
     uint32_t inlined_bytes;
 } Metadata;
 
+size_t metadata_bytes(const Metadata *metadata);
 void metadata_free(Metadata *metadata);
 // Turns labels into offsets, once the assembler has installed the code.
 void metadata_link(Metadata *metadata, const Assembler *a);

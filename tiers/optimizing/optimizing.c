@@ -125,7 +125,7 @@ static Code *install(Vm *vm, CompileJob *base) {
         return NULL;
     metadata_link(job->metadata, &job->assembler);
     job->metadata->inlined_bytes = snapshot->inlined_bytes;
-    code->metadata = job->metadata;
+    code_set_metadata(vm, code, job->metadata, metadata_bytes(job->metadata));
     job->metadata = NULL;
     FOR_EACH_IN(watchpoint, snapshot->watchpoints) {
         watchpoint_add_dependent(vm, watchpoint, code);

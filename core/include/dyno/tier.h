@@ -24,6 +24,7 @@ struct Code {
     const uint8_t *instructions;
     const void *entry; // For a call or, with an osr_offset, a resume address.
     void *metadata;    // The tier's own.
+    size_t metadata_bytes;
 };
 
 // One compilation. A tier extends it with its own state.
