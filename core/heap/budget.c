@@ -102,6 +102,7 @@ static size_t cycle_deadline(const HeapBudget *budget) {
 
 size_t budget_begin_cycle(HeapBudget *budget) {
     budget->grown_before_cycle = budget->grown_bytes;
+    budget->external_before_cycle = budget->external_bytes;
     return excess(cycle_deadline(budget), old_bytes_in_use(budget)) / 4 * 3;
 }
 
@@ -158,6 +159,8 @@ void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
             heap_nursery_is_full(vm);
     }
     charge(vm, GENERATION_OLD, bytes);
+    if (bytes < 0 && vm->heap->is_collecting && vm->heap->weak.trace)
+        budget->external_before_cycle = excess(budget->external_before_cycle, (size_t)-bytes);
     if (bytes <= 0)
         return;
     budget->grown_bytes += (size_t)bytes;
@@ -165,6 +168,10 @@ void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
     budget_request_collection_if_due(vm);
     if (vm->heap->is_in_cycle && bytes >= EXTERNAL_BYTES_PER_STEP)
         heap_request_step(vm);
+}
+
+void heap_note_transient(Vm *vm, size_t bytes) {
+    vm->heap->budget.transient_bytes += bytes;
 }
 
 size_t heap_survivor_bytes(const Vm *vm) {
@@ -343,16 +350,17 @@ static size_t resize_old_generation(Vm *vm, const CollectionResult *result, Timi
     HeapBudget *budget = &heap->budget;
     size_t live = result->live_bytes + budget->external_bytes + waiting_bytes;
     size_t held = budget->charged[GENERATION_OLD] + waiting_bytes;
+    size_t transient = MIN(budget->transient_bytes, live);
     resources_after_collection(vm);
-    size_t target =
-        ask_for_old_size(vm, (OldGenerationFacts){.live_bytes = live,
-                                                  .held_bytes = held,
-                                                  .grown_bytes = budget->grown_bytes,
-                                                  .mutator_ns = timing.mutator_ns,
-                                                  .collection_ns = timing.collection_ns});
+    size_t target = ask_for_old_size(vm, (OldGenerationFacts){.live_bytes = live,
+                                                              .held_bytes = held,
+                                                              .grown_bytes = budget->grown_bytes,
+                                                              .mutator_ns = timing.mutator_ns,
+                                                              .collection_ns = timing.collection_ns,
+                                                              .transient_bytes = transient});
     aim_at(heap, target, live, last_runway);
     budget->used_bytes = result->live_bytes + result->floating_bytes;
-    budget->grown_bytes = budget->largest_charge = 0;
+    budget->grown_bytes = budget->largest_charge = budget->transient_bytes = 0;
     // What is live swings from one cycle to the next, and faulting pages in again is dear.
     budget->kept_bytes = MAX(cycle_deadline(budget), last_runway ? budget->kept_bytes / 8 * 7 : 0);
     if (heap->collector->release_memory)
@@ -365,6 +373,7 @@ void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing) {
     Heap *heap = vm->heap;
     HeapBudget *budget = &heap->budget;
     size_t last_runway = budget->grown_bytes - budget->grown_before_cycle;
+    budget->transient_bytes += excess(budget->external_bytes, budget->external_before_cycle);
     size_t target = resize_old_generation(vm, result, timing, 0, last_runway);
     // Only a full collection can tell whether the run is out of memory, so leave it one to come to.
     budget->held_after_full = MIN(budget->charged[GENERATION_OLD], budget->old_limit_bytes);

@@ -112,6 +112,8 @@ static inline bool sweep_has_time_to_rehash(ptrdiff_t *work_left, uint32_t capac
     *work_left -= work;
     return true;
 }
+// Tells of memory that counts as live but grows with the garbage, and so earns the heap no room.
+void heap_note_transient(Vm *vm, size_t bytes);
 bool heap_pinned_is_live(Vm *vm, const void *pinned);
 // Call before using a cell that was read from a weak place. False if the cell has been found dead,
 // and the place is only waiting to be cleared.

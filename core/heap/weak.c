@@ -18,6 +18,12 @@
 #define WORK_PER_WAITER 256
 #define WORK_PER_FINALIZER 512
 
+// A weak map that has just grown is at least a quarter full.
+#define MOST_PLACES_PER_ENTRY 4
+// A guess at what a holder keeps alive until it has been cleaned up. If it is too high, each holder
+// pays for this much more marking.
+#define BYTES_AWAITING_CLEANUP KIB
+
 #define WAITERS_PER_SEGMENT 8192
 #define SEGMENT_BYTES (WAITERS_PER_SEGMENT * sizeof(Waiter))
 
@@ -150,13 +156,21 @@ static bool free_waiters(Vm *vm, ptrdiff_t *work_left) {
     return !weak->waiter_segments.count;
 }
 
+static size_t bytes_owed_to_garbage(const EphemeronTable *table) {
+    size_t removed_count = table->used_count - table->live_count;
+    return MIN(removed_count * MOST_PLACES_PER_ENTRY, table->length) * sizeof(Ephemeron);
+}
+
 static bool remove_dead_entries(Vm *vm, ptrdiff_t *work_left) {
     WeakState *weak = &vm->heap->weak;
     for (Ephemeron *entry; *work_left > 0 && (entry = next_entry(weak, weak->trace));) {
+        EphemeronTable *table = (EphemeronTable *)weak->tables.items[weak->table_index];
         if (is_reference(entry->key) && !update_weak_slot(weak->trace, &entry->key)) {
             *entry = (Ephemeron){EPHEMERON_REMOVED, VALUE_HOLE};
-            ((EphemeronTable *)weak->tables.items[weak->table_index])->live_count--;
+            table->live_count--;
         }
+        if (weak->entry_index == table->length)
+            heap_note_transient(vm, bytes_owed_to_garbage(table));
     }
     if (weak->table_index < weak->tables.count)
         return false;
@@ -171,8 +185,10 @@ static bool clear_weak_slots(Vm *vm, ptrdiff_t *work_left) {
         const CellLayout *layout = &cell_layouts[holder->kind];
         Value *slot = cell_slot_at(holder, layout->weak_slot);
         if (is_reference(*slot) && !update_weak_slot(weak->trace, slot) &&
-            layout->weak_slot_cleared)
+            layout->weak_slot_cleared) {
             VECTOR_PUSH(&weak->cleared, holder);
+            heap_note_transient(vm, BYTES_AWAITING_CLEANUP);
+        }
     }
     return !weak->holders.count;
 }

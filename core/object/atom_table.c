@@ -149,6 +149,7 @@ bool atom_table_sweep(Vm *vm, ptrdiff_t *work_left) {
     table->swept_count = 0;
     if (is_mostly_empty(table) && sweep_has_time_to_rehash(work_left, table->capacity))
         shrink(vm, table);
+    heap_note_transient(vm, table->capacity * sizeof(AtomEntry));
     return true;
 }
 

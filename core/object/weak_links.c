@@ -92,6 +92,7 @@ bool links_sweep(Vm *vm, ptrdiff_t *work_left) {
     table->swept_count = 0;
     if (is_mostly_empty(table) && sweep_has_time_to_rehash(work_left, table->capacity))
         rehash(vm, table);
+    heap_note_transient(vm, table->capacity * sizeof(Link));
     return true;
 }
 

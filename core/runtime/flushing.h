@@ -2,7 +2,8 @@
 // code. The next call compiles the function again, as the first did.
 //
 //     awake    The entry is the function's best code. It has been called since it last aged.
-//     idle     The entry is a stub that wakes it. Each full collection or cycle adds to its age, and
+//     idle     The entry is a stub that wakes it. Each full collection or cycle adds to its age,
+//     and
 //              so does enough allocation without one.
 //     asleep   It is old enough, so the FunctionInfo holds its bytecode only weakly.
 //     flushed  A collection found that nothing else holds the bytecode.

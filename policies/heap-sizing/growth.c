@@ -12,7 +12,7 @@ size_t size_with_room(const GrowthConfig *config, const OldGenerationFacts *fact
 size_t grow_old_generation(const void *settings, void *state, const OldGenerationFacts *facts) {
     const GrowthConfig *config = settings;
     return size_with_room(config, facts,
-                          (size_t)((double)facts->live_bytes * (config->factor - 1)));
+                          (size_t)((double)lasting_bytes(facts) * (config->factor - 1)));
 }
 
 // Doubles at once and halves late, since each change costs page faults.

@@ -29,6 +29,10 @@ typedef struct GrowthState {
     double typical_survivors; // In bytes: a peak that decays.
 } GrowthState;
 
+static inline size_t lasting_bytes(const OldGenerationFacts *facts) {
+    return facts->live_bytes - facts->transient_bytes;
+}
+
 // What is live and `room` more, but no less than the options and flags ask for.
 size_t size_with_room(const GrowthConfig *config, const OldGenerationFacts *facts, size_t room);
 

@@ -42,8 +42,9 @@ static size_t size_old_generation(const void *settings, void *state,
     if (facts->is_fixed_heap)
         return facts->limit_bytes;
     double growth_rate = (double)facts->grown_bytes / (double)MAX(facts->mutator_ns, 1);
-    double room = MIN(growth_rate * (double)facts->collection_ns / config->overhead,
-                      (double)MIN(facts->live_bytes * MOST_ROOM_PER_LIVE_BYTE, config->most_room));
+    double room =
+        MIN(growth_rate * (double)facts->collection_ns / config->overhead,
+            (double)MIN(lasting_bytes(facts) * MOST_ROOM_PER_LIVE_BYTE, config->most_room));
     return MAX(grow_old_generation(settings, state, facts),
                size_with_room(&config->growth, facts, (size_t)room));
 }

@@ -59,6 +59,24 @@ class Tables(CommandTest):
             (() => { Array.from({ length: 1e5 }, (_, i) => Symbol.for("k" + i)); })();
             new ArrayBuffer(30 << 20)""")
 
+    def test_garbage_earns_the_heap_no_room(self) -> None:
+        programs = {
+            "weak keys": "const map = new WeakMap; for (let i = 0; i < 2e6; i++) map.set(Symbol(), i)",
+            "patterns": "for (let i = 0; i < 6e4; i++) RegExp('a' + i).test('a')",
+            "held values": """const registry = new FinalizationRegistry(() => {});
+                (function add(left) {
+                    for (let i = 0; i < 500; i++) registry.register({}, Array(80));
+                    if (left) setTimeout(add, 0, left - 1);
+                })(400)""",
+        }
+        for name, code in programs.items():
+            with self.subTest(name):
+                events = self.events(0, "--predictable", "--max-semi-space-size=1",
+                                     "--heap-policy=proportional,factor=4,minimum=2M", "-e", code)
+                sizes = [sum(space["before_bytes"] for space in event["spaces"].values())
+                         for event in events if event["type"] == "collection"]
+                self.assertLess(max(sizes), 24 << 20)
+
     def test_the_notes_on_machine_code_are_charged_while_it_lasts(self) -> None:
         code = """eval?.(`const f = Function("g", "g();".repeat(500));
             f(Date.now), gc(), COMPILE(f), f(Date.now), gc()`), gc()"""

@@ -14,6 +14,9 @@ typedef struct OldGenerationFacts {
     bool has_fixed_limit; // The user chose the limit. Otherwise it is the machine's.
     bool is_fixed_heap;   // The user chose it with --heap, and so means it all to be used.
     uint64_t mutator_ns, collection_ns;
+    // The part of `live_bytes` that grows with the garbage: weak tables, what awaits finalization,
+    // and external memory taken during the cycle. Room in proportion to it would make more of it.
+    size_t transient_bytes;
 } OldGenerationFacts;
 
 // What is known when the VM starts (all measurements are zero) and after each young collection.
