@@ -406,8 +406,10 @@ static void note_register_uses(const Builder *b, Loop *loop, const Instruction *
         for (int32_t j = 0; kinds[i] == OPERAND_LIST && j < instruction->operands[i]; j++)
             loop->is_passed_on[top - instruction->list[j]] = true;
     }
-    if (instruction->opcode == OP_RestoreRegisters)
+    if (instruction->opcode == OP_RestoreRegisters) {
         memset(loop->is_assigned + top - SLOT_FIRST_REGISTER, true, instruction->operands[1]);
+        loop->is_resumed_in = true;
+    }
 }
 
 static void analyze_loop(Builder *b, Loop *loop) {
@@ -443,6 +445,7 @@ static void begin_loop(Builder *b, Loop *loop) {
     continue_in(b, header);
     if (!loop->is_assigned)
         analyze_loop(b, loop);
+    entry->integer = loop->is_resumed_in;
     FOR_EACH_LIVE_PLACE(place, activity, loop->header) {
         Node **value = &activity->environment[place];
         if (loop->is_passed_on[place])

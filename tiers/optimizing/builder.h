@@ -15,6 +15,7 @@ typedef struct Loop {
     uint32_t header, back_jump; // The offsets of its first instruction and of its JumpLoop.
     bool is_innermost;
     struct Loop *inner; // The next loop with the same header.
+    bool is_resumed_in; // A generator suspends in it. Set with the tables below.
     // By the slot's place in an environment. Made on first use.
     bool *is_assigned, *is_passed_on;
 } Loop;

@@ -3,6 +3,10 @@
 //
 // A check that is hoisted may fail although the loop would never have reached it. So hoisting it is
 // a guess, which is charged to the loop and not made again.
+//
+// A load is safe wherever the tests of its input have run, with one exception: the registers of a
+// generator mean nothing until the switch on its state has chosen where it resumes. So nothing
+// leaves a loop that has such a place.
 #include "tiers/optimizing/passes.h"
 
 typedef struct Hoister {
@@ -101,10 +105,10 @@ bool hoist_loop_invariants(Graph *graph) {
         bool is_innermost = true;
         for (uint32_t i = header->index; i <= header->back_edge->index; i++)
             is_innermost &= graph->blocks.items[i]->loop == header;
-        if (!is_innermost)
+        hoister.entry = loop_entry_of(header);
+        if (!is_innermost || hoister.entry->integer)
             continue;
         hoister.header = header;
-        hoister.entry = loop_entry_of(header);
         hoister.writes = writes[header->index];
         for (uint32_t i = header->index; i <= header->back_edge->index; i++)
             hoist_from_block(&hoister, graph->blocks.items[i]);

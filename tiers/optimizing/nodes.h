@@ -55,7 +55,8 @@ typedef enum NodeProperty {
     X(Parameter, TAGGED, "", HAS_IDENTITY)     /* integer: a slot of the frame on entry */ \
     X(Phi, TAGGED, "T", HAS_IDENTITY)          /* its inputs have its representation */ \
     X(CaughtException, TAGGED, "", FULL_CALL) \
-    X(LoopEntry, NONE, "", HAS_IDENTITY)       /* a state for checks that precede a loop */ \
+    /* A state for checks that precede a loop. integer: 1 if a generator resumes inside that */ \
+    X(LoopEntry, NONE, "", HAS_IDENTITY) \
     X(EntryPoll, NONE, "", REQUIRED | SAFEPOINT | HAS_IDENTITY) \
     X(LoopPoll, NONE, "", REQUIRED | SAFEPOINT | HAS_IDENTITY)  \
     \
