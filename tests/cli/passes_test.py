@@ -188,6 +188,22 @@ class PlantedBeliefs(CommandTest):
                                    "f({x: 1}, grow)")
         self.assertIn("has a shape among", complaint)
 
+    def test_removed_load(self) -> None:
+        complaint = self.complaint("field-alias", "function f(a, b) { a.x; b.x = 2; return a.x; }",
+                                   "f({x: 1}, {x: 1})", "const o = {x: 1}; f(o, o)")
+        self.assertIn("holds the other at byte", complaint)
+
+    def test_watched_facts(self) -> None:
+        """A store with no shape check changes a method, and fires no watchpoint."""
+        edge = """const holder = {m() {}}, heir = Object.create(holder), read = o => [o, o.m];
+                  for (let i = 0; i < 3; i++) read(heir);
+                  COMPILE(read); read(heir); f(holder, 5); read(heir)"""
+        for tier, native in (("baseline", "%CompileBaseline"),
+                             ("optimized", "%OptimizeFunctionOnNextCall")):
+            complaint = self.complaint("shape", "function f(o, x) { o.x = x; }", "f({x: 1}, 2)",
+                                       edge.replace("COMPILE", native))
+            self.assertRegex(complaint, f"{tier} code of read .* has or inherits the other")
+
     def test_range(self) -> None:
         complaint = self.complaint("range", "function f(a) { return a.length; }",
                                    "f(Array(2 ** 30))", "f(Array(2 ** 31))")

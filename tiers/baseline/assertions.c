@@ -1,5 +1,6 @@
 // --assert-types in the baseline compiler. A fact matters only when an instruction reads its slot,
 // so that is when it is checked.
+#include "core/runtime/flags.h"
 #include "tiers/baseline/compiler.h"
 #include "tiers/x64/claims.h"
 
@@ -23,10 +24,21 @@ static void claim(Compiler *c, Claim claim, X64Operand subject, X64Operand other
     emit_claim(&c->assembler, &claim, subject, other);
 }
 
-static void assert_constant(Compiler *c, X64Operand value, Value constant) {
-    claim(c, (Claim){CLAIM_IDENTICAL}, value,
-          is_reference(constant) ? add_reference(c, constant)
-                                 : asm_constant(&c->assembler, constant.bits));
+static X64Operand in_memory(Compiler *c, Value constant) {
+    return is_reference(constant) ? add_reference(c, constant)
+                                  : asm_constant(&c->assembler, constant.bits);
+}
+
+void assert_case(Compiler *c, const Fact *receiver, const PropertyCase *entry) {
+    Claim promised;
+    if (c->vm->flags->assert_types && claim_of_case(entry, &promised))
+        claim(c, promised, in_register(peek_boxed(c, receiver, RCX)), in_memory(c, entry->operand));
+}
+
+void assert_content(Compiler *c, const void *cell, int32_t offset, Value value) {
+    if (c->vm->flags->assert_types)
+        claim(c, (Claim){CLAIM_HOLDS, .offset = offset}, in_memory(c, cell_value(cell)),
+              in_memory(c, value));
 }
 
 // `value` is the fact's slot or, if it has none, the register that holds it boxed.
@@ -36,7 +48,7 @@ static void assert_fact_about(Compiler *c, const Fact *fact, X64Operand value) {
     if (fact->is_shape_certain)
         claim(c, (Claim){CLAIM_SHAPES, .shapes = {fact->shape}}, value, imm(0));
     if (fact->is_constant)
-        assert_constant(c, value, fact->constant);
+        claim(c, (Claim){CLAIM_IDENTICAL}, value, in_memory(c, fact->constant));
     if (fact->boxed != NO_REGISTER && fact->slot != NO_SLOT)
         claim(c, (Claim){CLAIM_IDENTICAL}, value, in_register(fact->boxed));
     if (fact->raw != NO_REGISTER)

@@ -126,6 +126,9 @@ unsigned baseline_failures(const Bytecode *bytecode, uint32_t offset);
 
 // For --assert-types: checks what is known of the instruction's operands and of the accumulator.
 void assert_facts(Compiler *c);
+// These do nothing without that flag. The first follows the case's guards, and may change RCX.
+void assert_case(Compiler *c, const Fact *receiver, const PropertyCase *entry);
+void assert_content(Compiler *c, const void *cell, int32_t offset, Value value);
 
 // generic.c
 

@@ -49,11 +49,12 @@ static TypeSet type_of_shape(Narrow reference) {
 }
 
 // Cases with the same action share its code.
-static void dispatch_among(Compiler *c, Register receiver, const Cases *cases, CaseEmitter emit,
+static void dispatch_among(Compiler *c, Fact *receiver, const Cases *cases, CaseEmitter emit,
                            void *context) {
     Assembler *a = &c->assembler;
     Label done = asm_label(a);
-    ASM32(a, MOV, RCX, AT_FIELD(receiver, Cell, shape));
+    Register cell = load_boxed(c, receiver);
+    ASM32(a, MOV, RCX, AT_FIELD(cell, Cell, shape));
     for (unsigned left = (1u << cases->count) - 1; left;) {
         const PropertyCase *entry = &cases->items[__builtin_ctz(left)];
         left &= left - 1;
@@ -69,6 +70,7 @@ static void dispatch_among(Compiler *c, Register receiver, const Cases *cases, C
         ASM32(a, CMP, RCX, pinned_reference(c, widen(entry->shape)));
         asm_jump_if(a, IF_NOT_EQUAL, next);
         asm_bind(a, matched);
+        assert_case(c, receiver, entry);
         if (emit)
             emit(c, entry, context);
         if (left) {
@@ -98,7 +100,7 @@ void dispatch_on_shape(Compiler *c, Fact *receiver, const Cases *cases, CaseEmit
     }
     guard_types(c, receiver, MAY_BE_CELL);
     if (cases->count > 1) {
-        dispatch_among(c, load_boxed(c, receiver), cases, emit, context);
+        dispatch_among(c, receiver, cases, emit, context);
         // Shapes tend to move one way, so the newest is the best guess.
         if (!receiver->is_shape_certain)
             receiver->shape = cases->items[cases->count - 1].shape;
@@ -113,6 +115,7 @@ void dispatch_on_shape(Compiler *c, Fact *receiver, const Cases *cases, CaseEmit
     receiver->types = receiver->types & types ?: receiver->types;
     receiver->shape = shape;
     receiver->is_shape_certain = true;
+    assert_case(c, receiver, cases->items);
     if (emit)
         emit(c, cases->items, context);
 }

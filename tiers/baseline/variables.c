@@ -29,6 +29,12 @@ static Context *constant_context(Compiler *c) {
     return context;
 }
 
+// `value` is what the cell will always have at `offset`, for as long as the code is valid.
+static void fold_field(Compiler *c, const void *cell, int32_t offset, Value value) {
+    assert_content(c, cell, offset, value);
+    set_accumulator(c, constant_fact(value));
+}
+
 static void access_slot(Compiler *c, Register cell, int32_t offset) {
     if (opcode_infos[c->instruction.opcode].effects & ACC_IN)
         store_accumulator(c, in_register(cell), offset);
@@ -44,14 +50,15 @@ void compile_slot_access(Compiler *c) {
     bool is_immutable = opcode == OP_LdaImmutableContextSlot;
     Context *known = is_immutable || operand(c, 2) > 0 ? constant_context(c) : NULL;
     Value value = known && is_immutable ? known->slots[operand(c, 1)] : VALUE_HOLE;
+    int32_t offset = (int32_t)(offsetof(Context, slots) + operand(c, 1) * sizeof(Value));
     if (!is_hole(value) && !is_undefined(value))
-        return set_accumulator(c, constant_fact(value));
+        return fold_field(c, known, offset, value);
     Register context = known ? RCX : load_boxed(c, operand_fact(c, 0));
     if (known)
         ASM64(&c->assembler, MOV, context, add_reference(c, cell_value(known)));
     for (int32_t depth = known ? 0 : operand(c, 2); depth > 0; depth--, context = RCX)
         emit_load_value(&c->assembler, RCX, AT_FIELD(context, Context, parent));
-    access_slot(c, context, (int32_t)(offsetof(Context, slots) + operand(c, 1) * sizeof(Value)));
+    access_slot(c, context, offset);
 }
 
 void compile_global_access(Compiler *c) {
@@ -64,7 +71,8 @@ void compile_global_access(Compiler *c) {
         return compile_unvisited(c);
     depend_on(c, binding_watch(c->vm, binding));
     if (binding->state != BINDING_MUTABLE)
-        return is_store ? compile_generic(c) : set_accumulator(c, constant_fact(binding->value));
+        return is_store ? compile_generic(c)
+                        : fold_field(c, binding, offsetof(Binding, value), binding->value);
     X64Operand cell = pinned_reference(c, binding);
     if (is_store)
         store_accumulator(c, cell, offsetof(Binding, value));

@@ -25,6 +25,15 @@ Node *new_shape_assertion(Graph *graph, Node *object, const Narrow *shapes, uint
     return new_assertion(graph, claim, object, NULL);
 }
 
+Node *new_content_assertion(Graph *graph, Node *cell, int32_t offset, Node *value) {
+    return new_assertion(graph, (Claim){CLAIM_HOLDS, .offset = offset}, cell, value);
+}
+
+Node *new_case_assertion(Graph *graph, Node *receiver, const PropertyCase *entry, Node *operand) {
+    Claim claim;
+    return claim_of_case(entry, &claim) ? new_assertion(graph, claim, receiver, operand) : NULL;
+}
+
 Node *new_range_assertion(Graph *graph, Node *value, int64_t low, int64_t high) {
     return new_assertion(graph, (Claim){CLAIM_RANGE, .low = low, .high = high}, value, NULL);
 }
@@ -122,7 +131,9 @@ static void activate(Node *assertion, const bool *is_computed) {
     assertion->input_count = ASSERTION_INPUTS;
     node_resolve_inputs(assertion);
     FOR_EACH_INPUT(input, assertion) {
-        if (!node_is_constant(input) && !is_computed[input->id])
+        // Stores may have gone into other versions of an allocation than the one that is named.
+        bool is_outdated = assertion->claim->kind == CLAIM_HOLDS && input->kind == NODE_Allocate;
+        if (is_outdated || (!node_is_constant(input) && !is_computed[input->id]))
             return node_remove(assertion);
     }
 }

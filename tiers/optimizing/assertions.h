@@ -6,13 +6,18 @@
 // claim.
 #pragma once
 
+#include "core/feedback/feedback.h"
 #include "tiers/optimizing/graph.h"
 
 // Each gives a dormant node that is in no block.
 Node *new_type_assertion(Graph *graph, Node *value, Types types);
 Node *new_shape_assertion(Graph *graph, Node *object, const Narrow *shapes, uint32_t count);
+Node *new_content_assertion(Graph *graph, Node *cell, int32_t offset, Node *value);
 Node *new_range_assertion(Graph *graph, Node *value, int64_t low, int64_t high);
 Node *new_bounds_assertion(Graph *graph, Node *index, Node *length);
+
+// NULL if the case has no claim. `operand` is its operand.
+Node *new_case_assertion(Graph *graph, Node *receiver, const PropertyCase *entry, Node *operand);
 
 // By node id: the type that was last asserted of it.
 typedef VECTOR(Types) AssertedTypes;

@@ -2,6 +2,7 @@
 #include "tiers/optimizing/builder.h"
 
 #include "core/object/string.h"
+#include "tiers/optimizing/assertions.h"
 
 static void add_watchpoint(Vm *vm, Watchpoint *watchpoint, void *builder) {
     rely_on(builder, watchpoint);
@@ -93,6 +94,15 @@ static Block *guard_group(Builder *b, const Access *access, const ShapeSet *shap
     return otherwise;
 }
 
+static void assert_case(Builder *b, const Access *access, const PropertyCase *entry) {
+    if (!b->graph->asserts_types || access->kind == ACCESS_HAS || !b->block)
+        return;
+    Node *assertion =
+        new_case_assertion(b->graph, access->receiver, entry, value_constant(b, entry->operand));
+    if (assertion)
+        block_append(b->block, assertion);
+}
+
 void dispatch_cases(Builder *b, Access *access, CaseBuilder action, Join *done) {
     Narrow all[MAX_POLYMORPHISM];
     uint32_t count = access->case_count;
@@ -107,6 +117,7 @@ void dispatch_cases(Builder *b, Access *access, CaseBuilder action, Join *done) 
         PropertyCase entry;
         Block *otherwise = guard_group(b, access, take_group(b, access, &entry));
         FrameState *checkpoint = b->checkpoint;
+        assert_case(b, access, &entry);
         if (b->block)
             go_to(b, done, action(b, access, &entry));
         if (continue_in(b, otherwise))

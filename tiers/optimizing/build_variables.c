@@ -2,6 +2,7 @@
 #include "tiers/optimizing/builder.h"
 
 #include "core/runtime/opcode_operations.h"
+#include "tiers/optimizing/assertions.h"
 
 Node *context_of_function(Builder *b, Node *function) {
     Value cell = constant_cell(b, function);
@@ -24,6 +25,15 @@ static Node *walk_contexts(Builder *b, Node *context, uint32_t depth) {
     return context;
 }
 
+// `value` is what the cell will always have at `offset`, for as long as the code is valid.
+static Node *fold_field(Builder *b, const void *cell, int32_t offset, Value value) {
+    Node *constant = value_constant(b, value);
+    if (b->graph->asserts_types)
+        block_append(b->block,
+                     new_content_assertion(b->graph, cell_constant(b, cell), offset, constant));
+    return constant;
+}
+
 static Node *access_context_slot(Builder *b, Opcode opcode) {
     Node *context = walk_contexts(b, register_operand(b, 0), operand(b, 2));
     int32_t index = operand(b, 1), offset = (int32_t)(sizeof(Context) + index * sizeof(Value));
@@ -34,7 +44,7 @@ static Node *access_context_slot(Builder *b, Opcode opcode) {
     const Context *known = as_pointer(constant_cell(b, context));
     Value now = known ? known->slots[index] : VALUE_HOLE;
     if (opcode == OP_LdaImmutableContextSlot && !is_hole(now) && !is_undefined(now))
-        return value_constant(b, now);
+        return fold_field(b, known, offset, now);
     Node *value = load_field(b, context, offset, alias_of_variable(index), ALL_TYPES);
     hint_of(b, value)->likely_value = now;
     return value;
@@ -54,7 +64,7 @@ static Node *create_context(Builder *b) {
 Node *load_binding(Builder *b, Binding *binding) {
     rely_on(b, binding_watch(b->vm, binding));
     if (binding->state != BINDING_MUTABLE && b->config->constants)
-        return value_constant(b, binding->value);
+        return fold_field(b, binding, offsetof(Binding, value), binding->value);
     Node *value = load_field(b, cell_constant(b, binding), offsetof(Binding, value),
                              alias_of_variable(narrow(binding) / 8), VALUE_TYPES);
     hint_of(b, value)->likely_value = binding->value;

@@ -66,7 +66,7 @@ typedef enum NodeProperty {
     X(CheckTrue, NONE, "b", GUARD) \
     X(CheckFalse, NONE, "b", GUARD) \
     /* claim: see assertions.h */ \
-    X(AssertBoxed, NONE, "TA", REQUIRED | HAS_IDENTITY) \
+    X(AssertBoxed, NONE, "T", REQUIRED | HAS_IDENTITY) \
     X(AssertRaw, NONE, "A", REQUIRED | HAS_IDENTITY) \
     \
     /* types: what else it accepts, of booleans, null and undefined */ \

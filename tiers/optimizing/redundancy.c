@@ -348,6 +348,10 @@ static void visit_node(Eliminator *e, Node *node) {
         else
             learn_from(e, inserted);
     }
+    if (e->graph->asserts_types && node->kind == NODE_LoadField &&
+        node->representation == REP_TAGGED)
+        node_insert_before(node,
+                           new_content_assertion(e->graph, node->inputs[0], node->integer, result));
     node_replace(node, result);
 }
 

@@ -1,10 +1,15 @@
 #include "tiers/x64/claims.h"
 
+#include "core/feedback/case_actions.h"
+#include "core/feedback/inline_cache.h"
 #include "core/inspect/describe.h"
 #include "core/object/layout.h"
+#include "core/runtime/operations.h"
+#include "core/runtime/realm.h"
 #include "core/runtime/tiering.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static bool is_well_formed(Value value) {
     if (is_int32(value))
@@ -22,7 +27,38 @@ static bool has_claimed_shape(const Claim *claim, const Cell *cell) {
     return false;
 }
 
-static bool holds_of_value(const Claim *claim, Value value, uint64_t other) {
+bool claim_of_case(const PropertyCase *entry, Claim *claim) {
+    bool is_constant = entry->action == LOAD_CONSTANT || entry->action == LOAD_GETTER ||
+                       entry->action == STORE_SETTER;
+    *claim = (Claim){is_constant ? CLAIM_FINDS : CLAIM_INHERITS_NO_ELEMENTS, .name = entry->key};
+    return is_constant || entry->inherits_no_elements;
+}
+
+static bool is_same_in_either_form(Value a, Value b) {
+    if (!is_number(a) || !is_number(b))
+        return is_identical(a, b);
+    return (isnan(as_number(a)) && isnan(as_number(b))) ||
+           is_identical(double_value(as_number(a)), double_value(as_number(b)));
+}
+
+static bool finds(Vm *vm, Value receiver, const Name *name, Value expected) {
+    Object *holder = is_object(receiver) ? as_object(receiver)
+                                         : primitive_prototype(vm, current_realm(vm),
+                                                               shape_for_value(vm, receiver));
+    for (; holder; holder = object_prototype(holder)) {
+        PropertyInfo info = shape_find(vm, shape_of(holder), name);
+        if (!info.exists)
+            continue;
+        Value found = object_read(holder, info);
+        if (!(info.flags & PROPERTY_ACCESSOR))
+            return is_same_in_either_form(found, expected);
+        const AccessorPair *pair = as_pointer(found);
+        return is_identical(pair->getter, expected) || is_identical(pair->setter, expected);
+    }
+    return is_undefined(expected);
+}
+
+static bool holds_of_value(Vm *vm, const Claim *claim, Value value, uint64_t other) {
     switch (claim->kind) {
     case CLAIM_TYPES:
         return types_of_value(value) & claim->types;
@@ -31,6 +67,13 @@ static bool holds_of_value(const Claim *claim, Value value, uint64_t other) {
     case CLAIM_HAS_SLOT:
         return is_reference(value) &&
                claim->offset + (uint32_t)other * sizeof(Value) < cell_size(as_cell(value));
+    case CLAIM_HOLDS:
+        return is_reference(value) &&
+               is_same_in_either_form(*slot_at(as_cell(value), claim->offset), (Value){other});
+    case CLAIM_FINDS:
+        return finds(vm, value, widen(claim->name), (Value){other});
+    case CLAIM_INHERITS_NO_ELEMENTS:
+        return is_object(value) && shape_inherits_no_elements(shape_of(as_cell(value)));
     case CLAIM_IDENTICAL:
         return value.bits == other;
     case CLAIM_TRUNCATES_TO:
@@ -41,7 +84,7 @@ static bool holds_of_value(const Claim *claim, Value value, uint64_t other) {
     }
 }
 
-static bool holds(const Claim *claim, uint64_t bits, uint64_t other) {
+static bool holds(Vm *vm, const Claim *claim, uint64_t bits, uint64_t other) {
     switch (claim->kind) {
     case CLAIM_RANGE:
         return bits <= UINT32_MAX && (int32_t)bits >= claim->low && (int32_t)bits <= claim->high;
@@ -50,7 +93,7 @@ static bool holds(const Claim *claim, uint64_t bits, uint64_t other) {
     case CLAIM_BOXABLE:
         return is_double((Value){bits - NUMBER_TAG});
     default:
-        return is_well_formed((Value){bits}) && holds_of_value(claim, (Value){bits}, other);
+        return is_well_formed((Value){bits}) && holds_of_value(vm, claim, (Value){bits}, other);
     }
 }
 
@@ -64,7 +107,10 @@ static void print_types(FILE *out, Types types) {
 }
 
 void claim_print(FILE *out, const Claim *claim) {
-    static const char *const phrases[] = {[CLAIM_IDENTICAL] = "is identical to the other",
+    static const char *const phrases[] = {[CLAIM_FINDS] =
+                                              "has or inherits the other as the property",
+                                          [CLAIM_INHERITS_NO_ELEMENTS] = "inherits no elements",
+                                          [CLAIM_IDENTICAL] = "is identical to the other",
                                           [CLAIM_TRUNCATES_TO] = "truncates to the other",
                                           [CLAIM_UNBOXES_TO] = "unboxes to the other",
                                           [CLAIM_BELOW] = "is an index below the other",
@@ -79,6 +125,9 @@ void claim_print(FILE *out, const Claim *claim) {
         return;
     case CLAIM_HAS_SLOT:
         fprintf(out, "is a cell that reaches past byte %d plus the other's slots", claim->offset);
+        return;
+    case CLAIM_HOLDS:
+        fprintf(out, "holds the other at byte %d", claim->offset);
         return;
     case CLAIM_RANGE:
         fprintf(out, "is an int32 from %" PRId64 " to %" PRId64, claim->low, claim->high);
@@ -111,7 +160,7 @@ static COLD _Noreturn void report_false_claim(Vm *vm, const Claim *claim, uint64
 }
 
 static void check_claim(Vm *vm, const Claim *claim, uint64_t bits, uint64_t other) {
-    if (!holds(claim, bits, other))
+    if (!holds(vm, claim, bits, other))
         report_false_claim(vm, claim, bits, other);
 }
 

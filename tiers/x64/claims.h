@@ -10,7 +10,10 @@ typedef enum ClaimKind : uint8_t {
     // Of a boxed value:
     CLAIM_TYPES,
     CLAIM_SHAPES,
-    CLAIM_HAS_SLOT,     // It is a cell that reaches past `offset` plus `other` slots.
+    CLAIM_HAS_SLOT, // It is a cell that reaches past `offset` plus `other` slots.
+    CLAIM_HOLDS,    // It is a cell with `other` at `offset`, a number in either form.
+    CLAIM_FINDS,    // It has or inherits `name` as `other`: a value, an accessor or undefined.
+    CLAIM_INHERITS_NO_ELEMENTS,
     CLAIM_IDENTICAL,    // To `other`.
     CLAIM_TRUNCATES_TO, // `other` is its ToInt32, raw.
     CLAIM_UNBOXES_TO,   // `other` is the same number, as the bits of a double.
@@ -27,11 +30,16 @@ typedef struct Claim {
         Types types;
         NARROW(Shape) shapes[MAX_POLYMORPHISM]; // Zero where unused.
         int32_t offset;
+        NARROW(Name) name;
         struct {
             int64_t low, high;
         };
     };
 } Claim;
+
+// What watchpoints promise of a receiver that has passed the case's guards, with the case's operand
+// as `other`. Returns false if there is no such claim. The case must not be one for `in`.
+bool claim_of_case(const PropertyCase *entry, Claim *claim);
 
 // Aborts the program, as it runs, unless the claim holds. The operands are registers of either
 // sort, immediates, or memory that does not depend on RSP. Only the flags and SCRATCH change.
