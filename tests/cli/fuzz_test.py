@@ -56,7 +56,7 @@ class Functions(FuzzTest):
     def test_crash_is_traced_to_its_function(self) -> None:
         command = self.find_function("bounds", "always", 0)
         text = self.assert_is_test_of_fault(command, "--allow-natives-syntax")
-        self.assertIn("--assert-types: optimized code", text.splitlines()[0])
+        self.assertRegex(text, "^// CRASH")
         self.assertEqual(text.count(" subject("), 1)
 
     def test_function_that_is_not_optimized_is_not_counted(self) -> None:

@@ -171,7 +171,7 @@ class FunctionFuzzer(Fuzzer):
         batch = Batch(first_seed, self.source.sources(first_seed, count),
                       Path(self.folder.name) / f"{first_seed}.js")
         self.tally["functions"] += count
-        is_time_to_report = self.tally["functions"] % FUNCTIONS_A_REPORT == 0
+        started = self.tally["functions"]
         self.run_reference(batch)
         random = Random(first_seed)
         main = self.accepted(lambda: self.configurations.draw_for_functions(random))
@@ -184,7 +184,7 @@ class FunctionFuzzer(Fuzzer):
                 agreeing = self.compare(batch, flags, count)
                 self.tally["further comparisons"] += len(agreeing)
         batch.path.unlink()
-        if is_time_to_report:
+        if started % FUNCTIONS_A_REPORT == 0 and started < self.options.functions:
             self.report()
 
     def campaign(self) -> int:

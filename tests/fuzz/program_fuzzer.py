@@ -34,7 +34,7 @@ class ProgramFuzzer(Fuzzer):
     def try_configuration(self, random: Random, path: Path, reference: Outcome) -> Failure | None:
         for _ in range(MOST_DRAWS):
             flags = self.configurations.draw(random)
-            flags += self.assertions(random.random() < SHARE_WITH_ASSERTIONS)
+            flags += self.assertions(Random(str(flags)).random() < SHARE_WITH_ASSERTIONS)
             if GC_STRESS in flags:
                 flags[flags.index(GC_STRESS)] = choose_gc_stress(
                     lambda probe: self.command(["--jitless", *probe], path),

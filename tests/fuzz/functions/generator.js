@@ -11,7 +11,7 @@ const TAME_CALLS = 3;
 const MOST_PARAMETERS = 4;
 const BLOCK_DEPTH = 3;
 const MOST_FUEL = 40; // Each production that holds others uses one.
-const OBJECT_TYPES = ["obj", "arr", "typed"];
+const OBJECT_TYPES = ["obj", "arr", "typed"], FUNCTION_TYPES = ["fn", "class", "generator"];
 const MAY_STORE = /(\]|\.\w+)( \W*= |\+\+|--)|\.(push|pop|shift|set\w+)\(|delete /;
 // How many values of the category edge-TYPE a parameter gets.
 const EDGES_OF_TYPE = { int: 7, num: 6 }, USUAL_EDGES = 3;
@@ -104,6 +104,7 @@ let bound, unopened; // What productions have declared: in scope, and soon to be
 
 const mark = isMarked ? (category, text) => `\x01${category}\x02${text}\x03` : (category, text) => text;
 const line = text => mark("statement", text + "\n");
+const list = (items, ending) => mark("block", items.map(item => mark("item", item + ending)).join(""));
 
 function choose(category) {
     const places = depth >= depthLimit || fuel <= 0 ? category.ending : category.all;
@@ -176,7 +177,7 @@ function chooseVariable(type, toAssign) {
         if (name !== latest) return name;
         if (found.length > 1 || percent(30)) return pick(found);
     }
-    if (!owner || percent(type === "fn" || type === "class" || type === "generator" ? 75 : 12))
+    if (!owner || percent(FUNCTION_TYPES.includes(type) ? 75 : 12))
         return newOuterVariable(type, toAssign);
     const mayBeParameter = owner.parameters && owner.parameters.length < MOST_PARAMETERS;
     return mayBeParameter && percent(toAssign || type === "maybe" ? 30 : 80) ? newParameter(type)
@@ -258,7 +259,7 @@ function returnStatement() {
     depth = 0;
     if (results.length === 0 || percent(20)) results.push(expand(categories.result));
     depth = depthBefore;
-    return line(`return ${results.length > 1 ? `[${mark("block", results.map(result => mark("item", result + ", ")).join(""))}]` : results[0]};`);
+    return line(`return ${results.length > 1 ? `[${list(results, ", ")}]` : results[0]};`);
 }
 
 // A function inside another shares its variables. One outside has its own.
@@ -285,7 +286,8 @@ function mainFunction() {
     const hasLoop = /\b(for|while) \(/.test(body), usesOsr = hasLoop && percent(25);
     const { parameters, declarations } = owner;
     owner = null, active &= allThemes;
-    const prologue = (percent(30) ? line('"use strict";') : "") + (usesOsr ? line("if (wantsOsr) %OptimizeOsr();") : "");
+    const prologue = (percent(30) ? line('"use strict";') : "") +
+                     (usesOsr ? line("if (wantsOsr) %OptimizeOsr();") : "");
     const head = `function${isGenerator ? "*" : ""} subject(${parameters.map(parameter => parameter.name).join(", ")})`;
     return { parameters, usesOsr, text: `(${head} {\n${mark("block", prologue + declarations + body)}})` };
 }
@@ -335,7 +337,7 @@ function makeCase(newSeed) {
         if (parameters.filter(({ type }) => OBJECT_TYPES.includes(type)).length > 1)
             steps.splice(steps.lastIndexOf("edges"), 0, "aliases");
     }
-    const plan = mark("block", steps.map(step => mark("item", step + " ")).join(""));
+    const plan = list(steps, " ");
     const call = line(`exercise(${text}, "${plan}", [${tame}], [${edges}]${change});`);
     const all = mark("block", outer.declarations + call);
     return outer.areGlobal || !outer.declarations ? all : `(function () {\n${all}})();\n`;
@@ -346,8 +348,9 @@ function changeStatement() {
     const assignable = outer.variables.filter(variable => variable.isAssignable);
     if (assignable.length === 0 || percent(50)) return line(freshValue(categories.change));
     const { name, type } = pick(assignable);
-    const mayBeEdge = type !== "fn" && type !== "class" && type !== "generator";
-    return line(`${name} = ${freshValue(categories[(mayBeEdge && percent(50) ? "tame-" : "edge-") + type])};`);
+    // A new tame function could call the variable that it is stored in.
+    const isTame = !FUNCTION_TYPES.includes(type) && percent(50);
+    return line(`${name} = ${freshValue(categories[(isTame ? "tame-" : "edge-") + type])};`);
 }
 
 for (let i = 0; i < count; i++) write(makeCase(+firstSeed + i) + "\f");

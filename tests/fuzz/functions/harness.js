@@ -3,7 +3,9 @@
 // Gets each primitive that is observed, and hears when a call and a function are done.
 var observer = {
     text: "",
-    note(value) { this.text += " " + (typeof value === "string" ? `"${value}"` : Object.is(value, -0) ? "-0" : String(value)); },
+    note(value) {
+        this.text += " " + (typeof value === "string" ? `"${value}"` : Object.is(value, -0) ? "-0" : String(value));
+    },
     endCall(step) { print(`${step}:${this.text}`); this.text = ""; },
     endFunction() {},
     giveUp() { quit(9); },
@@ -70,7 +72,8 @@ function exercise(subject, plan, tame, edges, change) {
 // Only optimized code can be left by a deoptimization.
 function ranInEveryTier({ subject, tiers }) {
     return (tiers & IS_BASELINE || !%IsSparkplugEnabled()) &&
-           (tiers & IS_OPTIMIZED || %DeoptimizationCount(subject) > 0 || %GetOptimizationStatus(subject) & NO_OPTIMIZER);
+           (tiers & IS_OPTIMIZED || %DeoptimizationCount(subject) > 0 ||
+            %GetOptimizationStatus(subject) & NO_OPTIMIZER);
 }
 
 var STEPS = {
@@ -93,8 +96,10 @@ var STEPS = {
     },
     // The same object for all parameters that had one of its class.
     aliases(run) {
-        const values = tameArguments(run, 0), classOf = value => Object(value) === value && Object.getPrototypeOf(value);
-        callSubject(run, values.map(value => classOf(value) ? values.find(other => classOf(other) === classOf(value)) : value));
+        const values = tameArguments(run, 0);
+        const classOf = value => Object(value) === value && Object.getPrototypeOf(value);
+        const firstLike = value => values.find(other => classOf(other) === classOf(value));
+        callSubject(run, values.map(value => classOf(value) ? firstLike(value) : value));
     },
     baseline(run) {
         %CompileBaseline(run.subject);
