@@ -158,12 +158,12 @@ MAY_COLLECT static void step(Vm *vm, StepKind kind) {
     telemetry_flush_if_needed(vm);
 }
 
-// Before a full collection or a cycle. Under --predictable, code does not age as a resource fills.
+// Before a full collection or a cycle.
 static void prepare_flushing(Vm *vm) {
     Heap *heap = vm->heap;
     heap->has_cold_code = false;
     if ((vm->flags->flush_stress && ++heap->full_traces % vm->flags->flush_stress == 0) ||
-        (vm->flags->predictable && heap->budget.resource_is_low))
+        heap->resources.is_scarce)
         flushing_put_all_to_sleep(vm);
 }
 

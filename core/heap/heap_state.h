@@ -74,6 +74,7 @@ typedef struct HeapBudget {
 typedef struct Resources {
     size_t drawn_bytes[RESOURCE_COUNT]; // Since the last full collection or cycle.
     size_t unchecked_bytes;             // Taken from the system since it was asked for its room.
+    bool is_scarce;                     // One is all but gone, and has asked for a collection.
 } Resources;
 
 typedef struct AddressRange {

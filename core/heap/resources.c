@@ -8,6 +8,8 @@
 
 // With a resource all but full of live things, collections come no more often than this allows.
 #define LEAST_ROOM_DIVISOR 512
+// With less than this share of it left, the collection flushes all the code that it can.
+#define SCARCE_DIVISOR 8
 // The margin is for what is taken between two checks, for malloc, and for a collection's own needs,
 // which grow with the nursery and with the heap.
 #define LEAST_MARGIN_BYTES (2 * BYTES_BETWEEN_SYSTEM_CHECKS)
@@ -21,6 +23,7 @@ void heap_draw_on(Vm *vm, BoundedResource resource, size_t bytes, size_t left, s
         return;
     heap->budget.resource_is_low = true;
     heap->budget.resource_is_spent |= drawn > 3 * room;
+    heap->resources.is_scarce |= left < capacity / SCARCE_DIVISOR;
     budget_request_collection_if_due(vm);
 }
 
@@ -28,6 +31,7 @@ void resources_after_collection(Vm *vm) {
     Heap *heap = vm->heap;
     memset(heap->resources.drawn_bytes, 0, sizeof heap->resources.drawn_bytes);
     heap->budget.resource_is_low = heap->budget.resource_is_spent = false;
+    heap->resources.is_scarce = false;
 }
 
 void resources_note_growth(Vm *vm, size_t bytes) {

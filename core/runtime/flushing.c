@@ -112,13 +112,16 @@ void flushing_put_all_to_sleep(Vm *vm) {
         grow_older(vm, widen(*candidate), 0);
 }
 
-// This collection adds to the age before it decides, where others do so afterwards.
+// It counts twice: here, and in its sweep, whose part is done here too under --predictable. Either
+// way a function that has just been called outlasts it.
 void flushing_before_requested_collection(Vm *vm) {
     ASSERT(!vm->is_marking);
-    if (!vm->flags->predictable)
-        return;
-    VECTOR_FOR_EACH (candidate, &vm->flushing->candidates)
-        grow_older(vm, widen(*candidate), age_for_sleep(vm, widen(*candidate)) + 1);
+    uint32_t intervals = vm->flags->predictable ? 2 : 1;
+    VECTOR_FOR_EACH (candidate, &vm->flushing->candidates) {
+        const Bytecode *bytecode = widen(*candidate);
+        for (uint32_t i = 0; i < intervals; i++)
+            grow_older(vm, bytecode, age_for_sleep(vm, bytecode) + intervals);
+    }
 }
 
 bool flushing_after_young_collection(Vm *vm, size_t allocated_bytes, size_t old_bytes) {

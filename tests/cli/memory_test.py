@@ -106,12 +106,12 @@ class Flushing(CommandTest):
 
     def test_functions_that_ran_once_lose_their_code_at_the_given_age(self) -> None:
         code = RUN_ONCE + "gc(); runAll(); for (let i = 0; i < 8; i++) gc();"
-        for flags, age in (((), 4), (("--flush-age=2",), 2), (("--flush-age=0",), 8),
-                           (("--predictable",), 4)):
+        for flags, survived in (((), 2), (("--flush-age=7",), 4), (("--flush-age=0",), 8),
+                           (("--predictable",), 2), (("--predictable", "--flush-age=7"), 4)):
             with self.subTest(flags):
                 before, *after = self.live_bytes("--heap=64M", *flags, "-e", code)
-                self.assertGreater(min(after[:age]), 5 * before)
-                self.assertLess(max(after[age:], default=0), 1.2 * before)
+                self.assertGreater(min(after[:survived]), 5 * before)
+                self.assertLess(max(after[survived:], default=0), 1.2 * before)
 
     def test_cycles_flush_too(self) -> None:
         code = RUN_ONCE + """gc(); runAll(); const ring = Array(2e4);
@@ -132,9 +132,10 @@ class Flushing(CommandTest):
     def test_the_collector_changes_no_compilation_of_a_predictable_run(self) -> None:
         code = """function seldom() {}
             const ring = Array(2e4);
-            for (let i = 0; i < 1e6; i++) { if (i % 5e5 == 0) seldom(); ring[i % 2e4] = [i]; }
+            const churn = () => { for (let i = 0; i < 1e6; i++) ring[i % 2e4] = [i]; };
+            seldom(), churn(), seldom();
             print("asking");
-            for (let i = 0; i < 5; i++) gc();
+            gc(), gc(), gc();
             seldom();"""
         for collector in COLLECTING:
             with self.subTest(collector):
@@ -150,7 +151,7 @@ class Flushing(CommandTest):
     def test_a_function_that_keeps_coming_back_is_kept(self) -> None:
         parses = self.output("--expose-gc", "--print-bytecode", "--print-filter=seldom", "-e", """
             function seldom() {}
-            for (let i = 0; i < 300; i++) { if (i % 10 == 0) seldom(); gc(); }""")
+            for (let i = 0; i < 300; i++) { if (i % 5 == 0) seldom(); gc(); }""")
         self.assertEqual(parses.count("Return"), 2)
 
     def test_a_profile_names_a_function_that_was_compiled_twice(self) -> None:
@@ -200,6 +201,13 @@ class Resources(CommandTest):
             with self.subTest(collector):
                 self.limited(0, "as=1000", f"--gc={collector}", "--heap=80M", "--tiers=baseline",
                              "-e", code)
+
+    def test_so_does_the_code_of_functions_that_are_not_running(self) -> None:
+        code = """const body = "x = x * 3 + a[x & 1] | 0;".repeat(500), kept = [];
+            while (kept.length < 200) kept.push(Function("x", "a", body)), kept.at(-1)(1, [1, 2]);"""
+        for flags in (("--gc=mark-sweep",), ("--flush-age=200",), ("--predictable",)):
+            with self.subTest(flags):
+                self.limited(0, "as=1000", *flags, "--heap=80M", "--tiers=baseline", "-e", code)
 
     def test_the_optimizer_can_start_when_code_memory_is_full(self) -> None:
         self.assertEqual(self.limited(0, "as=700", "--gc=mark-sweep", "--heap=100M", "--flush-age=0",
