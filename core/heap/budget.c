@@ -21,7 +21,7 @@
 #define DEFAULT_MAXIMUM_NURSERY_BYTES (16 * MIB)
 // A cycle that is late may overrun its target by this much, or by the room that it had.
 #define LEAST_OVERRUN_BYTES (32 * MIB)
-#define EXTERNAL_BYTES_PER_STEP (16 << 10)
+#define EXTERNAL_BYTES_PER_STEP (64 * KIB)
 #define EXTERNAL_BYTES_PER_YOUNG_COLLECTION (8 * MIB)
 
 void heap_out_of_memory(Vm *vm, const char *format, ...) {
@@ -150,6 +150,16 @@ void heap_nursery_is_full(Vm *vm) {
     vm_request_interrupt(vm, INTERRUPT_COLLECT);
 }
 
+// A collector paces its steps by its own allocation, of which there may be next to none.
+static void pace_cycle(Vm *vm, size_t external_bytes) {
+    HeapBudget *budget = &vm->heap->budget;
+    budget->external_since_step += external_bytes;
+    if (budget->external_since_step < EXTERNAL_BYTES_PER_STEP)
+        return;
+    budget->external_since_step = 0;
+    heap_request_step(vm);
+}
+
 void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
     HeapBudget *budget = &vm->heap->budget;
     budget->external_bytes += (size_t)bytes;
@@ -166,8 +176,8 @@ void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
     budget->grown_bytes += (size_t)bytes;
     resources_note_growth(vm, (size_t)bytes);
     budget_request_collection_if_due(vm);
-    if (vm->heap->is_in_cycle && bytes >= EXTERNAL_BYTES_PER_STEP)
-        heap_request_step(vm);
+    if (vm->heap->is_in_cycle)
+        pace_cycle(vm, (size_t)bytes);
 }
 
 void heap_note_transient(Vm *vm, size_t bytes) {

@@ -58,7 +58,8 @@ typedef struct HeapBudget {
     size_t live_bytes; // As the policy was last told.
     size_t grown_before_cycle;
     size_t external_before_cycle; // Less what the cycle has found dead.
-    size_t transient_bytes;       // Found by the trace in progress: see OldGenerationFacts.
+    size_t external_since_step;
+    size_t transient_bytes; // Found by the trace in progress: see OldGenerationFacts.
     size_t kept_bytes;      // Free memory within this size of the old generation is not released.
     size_t held_after_full; // With a little room to spare.
     size_t nursery_bytes, minimum_nursery_bytes, maximum_nursery_bytes;

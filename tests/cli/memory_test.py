@@ -77,6 +77,15 @@ class Tables(CommandTest):
                          for event in events if event["type"] == "collection"]
                 self.assertLess(max(sizes), 24 << 20)
 
+    def test_small_pieces_of_external_memory_pace_a_cycle(self) -> None:
+        code = """const ring = Array(2000), kept = Array.from({ length: 1e5 }, () => []);
+            for (let i = 0; i < 4e4; i++) ring[i % 2000] = new ArrayBuffer(8000);"""
+        for collector in ("glide", "incremental"):
+            with self.subTest(collector):
+                events = self.events(0, f"--gc={collector}", "--predictable", "-e", code)
+                kinds = {event["kind"] for event in events if event["type"] == "pause"}
+                self.assertEqual(kinds & {"step", "finish", "full"}, {"step"})
+
     def test_the_notes_on_machine_code_are_charged_while_it_lasts(self) -> None:
         code = """eval?.(`const f = Function("g", "g();".repeat(500));
             f(Date.now), gc(), COMPILE(f), f(Date.now), gc()`), gc()"""
@@ -107,7 +116,7 @@ class Flushing(CommandTest):
     def test_functions_that_ran_once_lose_their_code_at_the_given_age(self) -> None:
         code = RUN_ONCE + "gc(); runAll(); for (let i = 0; i < 8; i++) gc();"
         for flags, survived in (((), 2), (("--flush-age=7",), 4), (("--flush-age=0",), 8),
-                           (("--predictable",), 2), (("--predictable", "--flush-age=7"), 4)):
+                                (("--predictable",), 2), (("--predictable", "--flush-age=7"), 4)):
             with self.subTest(flags):
                 before, *after = self.live_bytes("--heap=64M", *flags, "-e", code)
                 self.assertGreater(min(after[:survived]), 5 * before)
