@@ -71,7 +71,8 @@ class Memory(CommandTest):
             const body = "x = x * 3 + a[x & 1] | 0;".repeat(500), kept = [];
             for (let i = 0; i < 400; i++) kept.push(Function("x", "a", `${body} return ${i}`));
             print(kept.reduce((sum, f) => sum + f(1, [1, 2]), 0));""")
-        flags = ("--gc=mark-sweep", "--heap=100M", "--tiering=eager,baseline=0", "many.js")
+        flags = ("--gc=mark-sweep", "--heap=100M", "--flush-age=0", "--tiering=eager,baseline=0",
+                 "many.js")
         self.assertIn("machine code", self.capped(3, 700, "--tiers=baseline", *flags).stderr)
         self.assertEqual(self.capped(0, 700, "--max-opt=1", *flags).stdout, "79800\n")
 
