@@ -14,7 +14,9 @@ void *pages_reserve_uncommitted(Vm *vm, size_t bytes) {
     void *start = addresses_reserve(bytes);
     if (!start)
         refuse(vm, bytes, "address space (a smaller --heap needs less)", strerror(errno));
-    CHECK(!is_pinned(start));
+    if (is_pinned(start))
+        refuse(vm, bytes, "address space",
+               "the system offers the low 2 GiB, which pinned cells need");
     return start;
 }
 

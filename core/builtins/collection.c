@@ -123,7 +123,7 @@ const Value *collection_iterator_advance(Vm *vm, Object *object) {
         return NULL;
     uint32_t position = (uint32_t)as_int32(iterator->cursor.position);
     const Value *entry = &table->entries[position * table->width];
-    if (LIKELY(!table->successor && position < table->used_count && !is_hole(*entry))) {
+    if (LIKELY(!table->former_owner && position < table->used_count && !is_hole(*entry))) {
         iterator->cursor.position = int32_value((int32_t)position + 1);
         return entry;
     }

@@ -15,6 +15,8 @@ typedef struct IndexSlot {
     uint32_t ordinal; // One more than the entry's position; zero if the slot is empty.
 } IndexSlot;
 
+_Static_assert(sizeof(IndexSlot) == sizeof(uint64_t), "listed_serial_count counts both alike");
+
 static IndexSlot *index_slots(const HashTable *table) {
     return (IndexSlot *)table->index->bytes;
 }
@@ -31,19 +33,36 @@ static Value *entry_at(const HashTable *table, uint32_t position) {
     return (Value *)&table->entries[position * table->width];
 }
 
-static HashTable *allocate_table(Vm *vm, EntryWidth width, uint32_t capacity) {
+// They are listed for the first few positions, and then go up by one. With none listed, they start
+// at zero.
+static uint64_t *listed_serials(const HashTable *table) {
+    return (uint64_t *)(index_slots(table) + index_size(table));
+}
+
+static uint32_t listed_serial_count(const HashTable *table) {
+    return table->index->length / sizeof(uint64_t) - index_size(table);
+}
+
+static uint64_t serial_at(const HashTable *table, uint32_t position) {
+    uint32_t count = listed_serial_count(table), listed = MIN(position, count - 1);
+    return count ? listed_serials(table)[listed] + (position - listed) : position;
+}
+
+static HashTable *allocate_table(Vm *vm, EntryWidth width, uint32_t capacity,
+                                 uint32_t serial_count) {
     uint32_t length = (capacity + (capacity == LARGEST_CAPACITY ? LARGEST_SPARE : 0)) * width;
     HashTable *table = heap_allocate(vm, CELL_HASH_TABLE, NULL,
                                      sizeof(HashTable) + (size_t)length * sizeof(Value));
     table->length = length;
     table->width = width;
     table->index_log2 = __builtin_ctz(2 * capacity);
-    table->index = byte_array_new(vm, NULL, 2 * capacity * sizeof(IndexSlot));
+    table->index = byte_array_new(
+        vm, NULL, 2 * capacity * sizeof(IndexSlot) + serial_count * sizeof(uint64_t));
     return table;
 }
 
 HashTable *hash_table_new(Vm *vm, EntryWidth width) {
-    return allocate_table(vm, width, SMALLEST_CAPACITY);
+    return allocate_table(vm, width, SMALLEST_CAPACITY, 0);
 }
 
 static uint32_t hash_of_bits(Value key) {
@@ -113,7 +132,10 @@ static void add_to_index(HashTable *table, IndexSlot slot) {
 
 // A copy without gaps. It takes the hashes from the index, and so touches no key.
 static HashTable *compacted(Vm *vm, const HashTable *table, uint32_t capacity) {
-    HashTable *copy = allocate_table(vm, table->width, capacity);
+    uint64_t next_serial = serial_at(table, table->used_count);
+    bool lists_serials = next_serial != table->live_count;
+    HashTable *copy =
+        allocate_table(vm, table->width, capacity, lists_serials ? table->live_count + 1 : 0);
     uint32_t few_ordinals[64];
     uint32_t *ordinals = table->used_count <= COUNT_OF(few_ordinals)
                              ? few_ordinals
@@ -125,8 +147,12 @@ static HashTable *compacted(Vm *vm, const HashTable *table, uint32_t capacity) {
         Value *destination = entry_at(copy, copy->used_count);
         destination[0] = entry[0];
         destination[table->width - 1] = entry[table->width - 1];
+        if (lists_serials)
+            listed_serials(copy)[copy->used_count] = serial_at(table, position);
         ordinals[position] = ++copy->used_count;
     }
+    if (lists_serials)
+        listed_serials(copy)[copy->used_count] = next_serial;
     copy->live_count = copy->used_count;
     const IndexSlot *slots = index_slots(table);
     for (uint32_t at = 0; at < index_size(table); at++)
@@ -134,7 +160,7 @@ static HashTable *compacted(Vm *vm, const HashTable *table, uint32_t capacity) {
             add_to_index(copy, (IndexSlot){slots[at].hash, ordinals[slots[at].ordinal - 1]});
     if (ordinals != few_ordinals)
         free(ordinals);
-    Value *first = (Value *)&copy->successor;
+    Value *first = (Value *)&copy->former_owner;
     heap_end_initialization(vm, copy, first, (size_t)(entry_at(copy, copy->used_count) - first));
     return copy;
 }
@@ -144,8 +170,7 @@ HashTable *hash_table_copy(Vm *vm, const HashTable *table) {
 }
 
 static void replace_table(Vm *vm, Collection *collection, HashTable *successor) {
-    STORE(vm, collection->table, successor, successor);
-    STORE(vm, collection->table, index, NULL);
+    STORE(vm, collection->table, former_owner, collection);
     STORE(vm, collection, table, successor);
 }
 
@@ -221,27 +246,33 @@ bool collection_remove(Vm *vm, Collection *collection, Value key) {
 }
 
 void collection_clear(Vm *vm, Collection *collection) {
-    if (!collection->table->live_count)
+    const HashTable *table = collection->table;
+    if (!table->live_count)
         return;
-    collection->table->was_cleared = true;
-    replace_table(vm, collection, hash_table_new(vm, collection->table->width));
+    HashTable *empty = allocate_table(vm, table->width, SMALLEST_CAPACITY, 1);
+    listed_serials(empty)[0] = serial_at(table, table->used_count);
+    replace_table(vm, collection, empty);
 }
 
-static uint32_t position_in_successor(const HashTable *table, uint32_t position) {
-    if (table->was_cleared)
-        return 0;
-    if (table->live_count == table->used_count)
-        return position;
-    uint32_t live_before = 0;
-    for (uint32_t earlier = table->first_live; earlier < position; earlier++)
-        live_before += !is_hole(*entry_at(table, earlier));
-    return live_before;
+static uint32_t first_position_from(const HashTable *table, uint64_t serial) {
+    uint32_t low = 0, high = table->used_count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (serial_at(table, middle) < serial)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 Value *hash_cursor_next(HashCursor *cursor) {
     uint32_t position = (uint32_t)as_int32(cursor->position);
-    for (; UNLIKELY(cursor->table->successor); cursor->table = cursor->table->successor)
-        position = position_in_successor(cursor->table, position);
+    if (UNLIKELY(cursor->table->former_owner)) {
+        uint64_t serial = serial_at(cursor->table, position);
+        cursor->table = cursor->table->former_owner->table;
+        position = first_position_from(cursor->table, serial);
+    }
     const HashTable *table = cursor->table;
     Value *entry = NULL;
     for (position = MAX(position, table->first_live); !entry && position < table->used_count;

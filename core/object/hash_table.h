@@ -1,7 +1,9 @@
 // The table behind Map and Set: entries in order of insertion, and an open-addressed index of them.
 //
-// Removing leaves a gap, so positions hold until the table is rebuilt. A table that was rebuilt or
-// cleared points to its successor and keeps its gaps, from which a cursor works out its new place.
+// Removing leaves a gap, so positions hold until the table is rebuilt or cleared. Each position has
+// a *serial number*, which counts the collection's insertions before it and outlasts a rebuild. A
+// cursor in a table that has been replaced finds its place in the current one by that number. So no
+// table refers to another, and an abandoned cursor keeps only its own.
 #pragma once
 
 #include "core/object/object.h"
@@ -15,11 +17,10 @@ typedef struct HashTable {
     uint32_t live_count;
     uint32_t used_count; // Gaps included.
     uint32_t first_live; // No entry before it is live.
-    bool was_cleared;
-    uint8_t index_log2; // Of its number of slots. Reading that here saves a dependent load.
-    struct HashTable *successor;
-    ByteArray *index;
-    Value entries[]; // The key of a gap is the hole.
+    uint8_t index_log2;  // Of its number of slots. Reading that here saves a dependent load.
+    struct Collection *former_owner; // NULL until the table is replaced.
+    ByteArray *index;                // Its slots, and then any serial numbers.
+    Value entries[];                 // The key of a gap is the hole.
 } HashTable;
 
 // A Map or a Set.

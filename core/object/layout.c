@@ -74,7 +74,7 @@ const CellLayout cell_layouts[CELL_KIND_COUNT] = {
                               ITEMS(FeedbackVector, properties, 1), .trace = feedback_vector_trace},
     [CELL_POLYMORPHIC_CASES] = {"polymorphic cases", .trace = polymorphic_cases_trace},
     [CELL_CODE] = {"code", NARROW_SLOTS(Code, bytecode, next_osr), .finalize = code_finalize},
-    [CELL_HASH_TABLE] = {"hash table", TAIL(HashTable, successor), ITEMS(HashTable, entries, 8)},
+    [CELL_HASH_TABLE] = {"hash table", TAIL(HashTable, former_owner), ITEMS(HashTable, entries, 8)},
     [CELL_EPHEMERON_TABLE] = {"ephemeron table", TAIL(EphemeronTable, entries),
                               ITEMS(EphemeronTable, entries, sizeof(Ephemeron))},
     [CELL_WEAK_CELL] = {"weak cell", .weak_slot = offsetof(WeakCell, target),

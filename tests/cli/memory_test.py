@@ -27,6 +27,9 @@ CHURN = NAMES | {
     "handled rejections": """const first = Promise.reject(); (async () => {
         for (let i = 0; i < 2e5; i++) await Promise.reject(i).catch(() => {});
         first.catch(() => {}) })()""",
+    "tables under an idle iterator": """const map = new Map([[0, 0]]), keys = map.keys();
+        for (let i = 1; i < 1e6; i++) map.set(i, i), map.delete(i - 1);
+        if (keys.next().value !== 999999) throw Error()""",
     "realms": """for (let i = 0; i < 1000; i++) {
         const realm = Realm.create(); Realm.eval(realm, '[1].map(String)'); Realm.dispose(realm) }""",
 }

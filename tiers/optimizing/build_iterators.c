@@ -85,9 +85,9 @@ static void find_entry(Builder *b, CollectionStep *step) {
     Join in_c = {0};
     Node *table = load_table(b, step);
     leave_if_hole(b, table, &step->ended);
-    Node *successor = load_field(b, table, offsetof(HashTable, successor), ALIAS_INTERNAL,
-                                 INTERNAL_TYPE | HOLE_TYPE);
-    Block *is_current = branch_on(b, EMIT(BooleanNot, EMIT_WITH(HOLE_TYPE, HasType, successor)));
+    Node *former_owner = load_field(b, table, offsetof(HashTable, former_owner), ALIAS_INTERNAL,
+                                    OTHER_OBJECT_TYPE | HOLE_TYPE);
+    Block *is_current = branch_on(b, EMIT(BooleanNot, EMIT_WITH(HOLE_TYPE, HasType, former_owner)));
     go_to(b, &in_c, NULL);
     continue_in(b, is_current);
     Node *position = EMIT(UntagInt32, load_field(b, step->iterator,

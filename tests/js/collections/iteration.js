@@ -49,3 +49,28 @@ test("entries", function () {
   assertDeepEqual(new Map([[1, 2.5]]).entries().next(), { value: [1, 2.5], done: false });
   assertThrows(() => new Map().keys().next.call(new Set().keys()), TypeError);
 });
+
+test("iterators keep their places however often the set is rebuilt between their steps", () => {
+  // The model never compacts: it marks what is deleted, as the specification does.
+  const set = new Set(), model = [], cursors = [];
+  let seed = 1;
+  const random = limit => (seed = seed * 48271 % 2147483647) % limit;
+  for (let step = 0; step < 1500; step++) {
+    const key = random(24), action = random(100);
+    if (action < 45) {
+      if (!set.has(key)) model.push(key);
+      set.add(key);
+    } else if (action < 90) {
+      if (set.delete(key)) model[model.indexOf(key)] = undefined;
+    } else if (action < 91) {
+      set.clear();
+      model.fill(undefined);
+    } else if (action < 93 || !cursors.length) {
+      cursors.push({iterator: set.values(), position: 0});
+    } else {
+      const cursor = cursors[random(cursors.length)];
+      while (cursor.position < model.length && model[cursor.position] === undefined) cursor.position++;
+      if (cursor.position < model.length) assertEqual(cursor.iterator.next().value, model[cursor.position++]);
+    }
+  }
+});

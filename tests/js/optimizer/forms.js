@@ -9,12 +9,12 @@ test("an element of an array of doubles is merged with undefined", () => {
       const value = series[i];
       if (value === undefined) continue;
       total += value;
-      if (last !== undefined) total += value - last;
+      if (last !== undefined) total += (value - last) * (value + last);
       last = value;
     }
     return total;
   }
-  heatWith(rises, () => [[, 0.5, 2, , 3, , 7]], total => assertEqual(total, 19));
+  heatWith(rises, () => [[, 0.5, 2, , 3, , 7]], total => assertEqual(total, 61.25));
 });
 
 test("elements of arrays of doubles are merged with each other", () => {
