@@ -241,20 +241,32 @@ bool property_case_needs_watchpoints(const PropertyCase *entry) {
            shape_is_unique(widen(entry->shape));
 }
 
+// A case relies on one property of each unique shape from the receiver's to the holder's. This
+// gives the first such shape after `shape`, or of all if that is NULL.
+static Shape *next_shape_relied_on(Vm *vm, Realm *realm, const PropertyCase *entry,
+                                   const Name *name, Shape *shape) {
+    if (!shape && shape_is_unique(shape = widen(entry->shape)))
+        return shape;
+    if (!relies_on_prototypes(entry) ||
+        (shape_is_unique(shape) && shape_find(vm, shape, name).exists))
+        return NULL;
+    const Object *prototype = prototype_for(vm, realm, shape);
+    return prototype ? shape_of(prototype) : NULL;
+}
+
 void property_case_watchpoints(Vm *vm, Realm *realm, const PropertyCase *entry,
                                WatchpointCallback each, void *context) {
     if (relies_on_attached_buffers(entry))
         each(vm, vm->no_detached_buffers, context);
     Name *name = entry->key ? widen(entry->key) : key_name(vm->symbols.elements);
-    for (Shape *shape = widen(entry->shape);;) {
-        if (shape_is_unique(shape))
-            each(vm, shape_watch(vm, shape, name), context);
-        if (!relies_on_prototypes(entry) ||
-            (shape_is_unique(shape) && shape_find(vm, shape, name).exists))
-            return;
-        const Object *prototype = prototype_for(vm, realm, shape);
-        if (!prototype)
-            return;
-        shape = shape_of(prototype);
-    }
+    for (Shape *shape = NULL; (shape = next_shape_relied_on(vm, realm, entry, name, shape));)
+        each(vm, shape_watch(vm, shape, name), context);
+}
+
+void property_case_guard_cache(Vm *vm, Realm *realm, const PropertyCase *entry) {
+    cache_guards_make_room(vm);
+    vm->no_detached_buffers->guards_megamorphic_cache |= relies_on_attached_buffers(entry);
+    Name *name = widen(entry->key);
+    for (Shape *shape = NULL; (shape = next_shape_relied_on(vm, realm, entry, name, shape));)
+        cache_guards_add(vm, shape, name);
 }

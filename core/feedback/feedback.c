@@ -135,6 +135,8 @@ void megamorphic_cache_clear(Vm *vm, const Name *name) {
         *entry = (PropertyCase){0};
         cache->in_use.items[index] = VECTOR_POP(&cache->in_use);
     }
+    if (!name)
+        cache_guards_clear(&cache->guards);
 }
 
 void megamorphic_cache_visit(Vm *vm, Visitor *visitor) {

@@ -3,6 +3,7 @@
 // them when its own fast path misses. `vector` is the one that holds `site`, and gives the realm.
 #pragma once
 
+#include "core/feedback/cache_guards.h"
 #include "core/feedback/feedback.h"
 #include "core/feedback/watchpoint.h"
 
@@ -89,6 +90,9 @@ typedef void (*WatchpointCallback)(Vm *vm, Watchpoint *watchpoint, void *context
 void property_case_watchpoints(Vm *vm, Realm *realm, const PropertyCase *entry,
                                WatchpointCallback each, void *context);
 
+// Has the megamorphic cache lose the case when it stops being valid.
+void property_case_guard_cache(Vm *vm, Realm *realm, const PropertyCase *entry);
+
 // Cases for all megamorphic sites, by shape and name. A full collection empties it.
 #define MEGAMORPHIC_CACHE_SIZE 2048
 
@@ -97,6 +101,7 @@ typedef struct MegamorphicCache {
     PropertyCase stores[MEGAMORPHIC_CACHE_SIZE];
     PropertyCase definitions[MEGAMORPHIC_CACHE_SIZE]; // Unlike stores, they ignore the prototypes.
     VECTOR(PropertyCase *) in_use; // So that visiting and clearing cost no more than the cases.
+    CacheGuards guards;
 } MegamorphicCache;
 
 // A case is here or, once another has taken its place, at this index with bit 0 flipped.

@@ -46,9 +46,6 @@ static void note(Vm *vm, Access access, PropertySiteFlag flags) {
 static void add_dependent_vector(Vm *vm, Watchpoint *watchpoint, void *vector) {
     watchpoint_add_dependent(vm, watchpoint, vector);
 }
-static void guard_megamorphic_cache(Vm *vm, Watchpoint *watchpoint, void *unused) {
-    watchpoint->guards_megamorphic_cache = true;
-}
 
 // Adds the case, or makes the site megamorphic if it is full or has already seen another name.
 static PropertyCase *add_to_site(Vm *vm, Access access, PropertyCase entry) {
@@ -146,7 +143,7 @@ static NOINLINE PropertyCase learn_named_case(Vm *vm, Access access, Value recei
     if (entry.action == CASE_NONE) {
         note(vm, access, SITE_SAW_UNCACHEABLE);
     } else if (!add_to_site(vm, access, entry) && (object || !vm->has_several_realms)) {
-        property_case_watchpoints(vm, realm, &entry, guard_megamorphic_cache, NULL);
+        property_case_guard_cache(vm, realm, &entry);
         megamorphic_cache_add(vm, table, name, entry);
     }
     return entry;

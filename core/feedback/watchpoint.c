@@ -63,7 +63,7 @@ void watchpoint_fire(Vm *vm, Watchpoint *watchpoint) {
         return;
     watchpoint->has_fired = true;
     if (watchpoint->guards_megamorphic_cache)
-        megamorphic_cache_clear(vm, widen(watchpoint->name));
+        megamorphic_cache_clear(vm, NULL);
     VECTOR_FOR_EACH (reference, &watchpoint->dependents) {
         Cell *dependent = widen(*reference);
         if (!heap_keep_alive(vm, dependent))

@@ -2,6 +2,7 @@
 // hangs off its prototype's unique shape in the same way.
 #include "core/object/shape.h"
 
+#include "core/feedback/cache_guards.h"
 #include "core/feedback/watchpoint.h"
 #include "core/inspect/describe.h"
 #include "core/object/key_table.h"
@@ -203,6 +204,8 @@ Watchpoint *shape_watch(Vm *vm, Shape *unique, Name *name) {
 }
 
 void shape_notify_change(Vm *vm, Shape *unique, const Name *name) {
+    if (unique->guards_cache)
+        cache_guards_fire(vm, unique, name);
     Watchpoint *watchpoint =
         unique->all_watches ? link_follow(vm, link_from(unique, name, LINK_WATCHPOINT, 0)) : NULL;
     if (watchpoint)
@@ -210,6 +213,8 @@ void shape_notify_change(Vm *vm, Shape *unique, const Name *name) {
 }
 
 void shape_notify_all(Vm *vm, Shape *unique) {
+    if (unique->guards_cache)
+        cache_guards_fire(vm, unique, NULL);
     watchpoint_fire_slot(vm, unique, &unique->all_watches);
 }
 

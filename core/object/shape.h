@@ -105,6 +105,7 @@ struct Shape {
     AllocationSite site;     // See shape_construction_site.
 
     uint16_t lazy_intrinsic; // With SHAPE_LAZY and SHAPE_UNIQUE: which builtin this is.
+    bool guards_cache; // Unique shapes: the megamorphic cache may rely on some property of it.
 };
 
 #define MAX_INLINE_CAPACITY 128

@@ -133,6 +133,7 @@ void vm_destroy(Vm *vm) {
     date_cache_destroy(vm);
     addresses_unreserve(vm->stack_memory, vm->stack_bytes);
     VECTOR_FREE(&vm->megamorphic_cache->in_use);
+    free(vm->megamorphic_cache->guards.entries);
     free(vm->megamorphic_cache);
     free(vm->array_site_kinds);
     free(vm);

@@ -63,3 +63,19 @@ test("a dictionary that is read by name stays right once it is cached", () => {
   dictionary.reusesTheSlot = 5;
   assertEqual(read(dictionary), undefined);
 });
+
+test("the global cache forgets a case however many others have been guarded since", () => {
+  const read = object => object.inherited, base = {inherited: 1}, child = Object.create(Object.create(base));
+  const readFresh = count => { for (let i = 0; i < count; i++) read(Object.create({["own" + i % 7]: i})); };
+  for (const count of [10, 400, 17000]) {
+    readFresh(count);
+    assertEqual(read(child), base.inherited);
+    Object.getPrototypeOf(child).inherited = "shadowed";
+    assertEqual(read(child), "shadowed");
+    delete Object.getPrototypeOf(child).inherited;
+    assertEqual(read(child), base.inherited);
+    Object.setPrototypeOf(Object.getPrototypeOf(child), {inherited: "replaced"});
+    assertEqual(read(child), "replaced");
+    Object.setPrototypeOf(Object.getPrototypeOf(child), base);
+  }
+});
