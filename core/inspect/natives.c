@@ -188,7 +188,7 @@ static const BuiltinProperty *const natives = PROPERTIES(
     METHOD("%IsSparkplugEnabled", is_baseline_enabled, 0),
     METHOD("%GetOptimizationCount", get_optimization_count, 1),
     METHOD("%GetOptimizationStatus", get_optimization_status, 1),
-    METHOD("%DeoptimizationCount", deoptimization_count, 1),
+    METHOD("%GetDeoptimizationCount", deoptimization_count, 1),
     METHOD("%KnownFunctionId", known_function_id, 1));
 // clang-format on
 

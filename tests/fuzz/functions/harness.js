@@ -72,7 +72,7 @@ function exercise(subject, plan, tame, edges, change) {
 // Only optimized code can be left by a deoptimization.
 function ranInEveryTier({ subject, tiers }) {
     return (tiers & IS_BASELINE || !%IsSparkplugEnabled()) &&
-           (tiers & IS_OPTIMIZED || %DeoptimizationCount(subject) > 0 ||
+           (tiers & IS_OPTIMIZED || %GetDeoptimizationCount(subject) > 0 ||
             %GetOptimizationStatus(subject) & NO_OPTIMIZER);
 }
 
@@ -107,7 +107,7 @@ var STEPS = {
     },
     // Code in which no check has failed would come out the same again.
     optimize(run) {
-        const exits = %DeoptimizationCount(run.subject);
+        const exits = %GetDeoptimizationCount(run.subject);
         if (exits === run.exits && %GetOptimizationStatus(run.subject) & IS_OPTIMIZED) return;
         run.exits = exits;
         %DeoptimizeFunction(run.subject);
