@@ -245,8 +245,11 @@ bool property_case_needs_watchpoints(const PropertyCase *entry) {
 // gives the first such shape after `shape`, or of all if that is NULL.
 static Shape *next_shape_relied_on(Vm *vm, Realm *realm, const PropertyCase *entry,
                                    const Name *name, Shape *shape) {
-    if (!shape && shape_is_unique(shape = widen(entry->shape)))
-        return shape;
+    if (!shape) {
+        shape = widen(entry->shape);
+        if (shape_is_unique(shape))
+            return shape;
+    }
     if (!relies_on_prototypes(entry) ||
         (shape_is_unique(shape) && shape_find(vm, shape, name).exists))
         return NULL;

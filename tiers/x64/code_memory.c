@@ -70,6 +70,9 @@ CodeMemory *code_memory_create(Vm *vm) {
     if (!memory->executable || !memory->writable || !grow(memory, 1))
         out_of_memory("cannot map memory for machine code: %s (--jitless needs none)",
                       strerror(errno));
+    // UBSan reads the bytes before a function that C calls, so none starts the mapping.
+    set_free(memory, 0, 1, false);
+    memory->used_bytes = CODE_ALIGNMENT;
     return memory;
 }
 
