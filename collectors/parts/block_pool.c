@@ -87,13 +87,23 @@ static void add_free_blocks(BlockPool *pool, size_t first, size_t count) {
 
 // A commit waits for any helper that is faulting pages in, so a pool commits seldom, and well
 // ahead.
+static size_t blocks_ahead(const BlockPool *pool) {
+    return align_up(MAX(pool->taken_count / 4, LEAST_BLOCKS_AHEAD), BLOCKS_PER_HUGE_PAGE);
+}
+
 static void commit_ahead(BlockPool *pool, size_t end) {
-    size_t ahead = align_up(MAX(pool->taken_count / 4, LEAST_BLOCKS_AHEAD), BLOCKS_PER_HUGE_PAGE);
+    size_t ahead = blocks_ahead(pool);
     if (pool->taken_count &&
         heap_system_has_room(pool->vm, (end + ahead - pool->committed_end) * BLOCK_BYTES))
         end = MIN(end + ahead, pool->capacity);
     block_pool_commit(pool, pool->committed_end, end);
     pool->committed_end = end;
+}
+
+void block_pool_commit_early(BlockPool *pool) {
+    if (pool->committed_end - pool->end < blocks_ahead(pool) &&
+        pool->committed_end < pool->capacity)
+        commit_ahead(pool, pool->committed_end);
 }
 
 static size_t take_low_blocks(BlockPool *pool, size_t count) {

@@ -71,6 +71,8 @@ void *block_pool_add_table(BlockPool *pool, size_t bits_per_block);
 // caller commits them as it needs them.
 char *block_pool_set_aside(BlockPool *pool, size_t bytes);
 void block_pool_commit(BlockPool *pool, size_t first, size_t end);
+// Commits now what the pool would soon have to, at a moment when no helper can hold that up.
+void block_pool_commit_early(BlockPool *pool);
 
 // As heap_charge, for the generation that the pool charges.
 void block_pool_charge(BlockPool *pool, ptrdiff_t bytes);

@@ -70,8 +70,12 @@ void pages_avoid_huge(void *start, size_t bytes) {
     madvise(start, bytes, MADV_NOHUGEPAGE);
 }
 
-void pages_populate(void *start, size_t bytes) {
-    madvise(start, bytes, MADV_POPULATE_WRITE);
+// MADV_POPULATE_WRITE holds the lock on the whole address space, and a thread that keeps taking it
+// starves any other's mmap or mprotect for milliseconds. An atomic write of no change does not, and
+// is no race with the page's users.
+__attribute__((disable_sanitizer_instrumentation)) void pages_populate(void *start, size_t bytes) {
+    for (size_t offset = 0; offset < bytes; offset += PAGE_BYTES)
+        __atomic_fetch_or((volatile char *)start + offset, 0, __ATOMIC_RELAXED);
 }
 
 void pages_release(void *start, size_t bytes) {

@@ -30,7 +30,7 @@ void pages_prefer_huge(void *start, size_t bytes);
 // For memory whose first touch must be quick, even where the system prefers huge pages.
 void pages_avoid_huge(void *start, size_t bytes);
 
-// Takes memory for the pages now, if the system can spare it.
+// Takes memory now for these committed pages. Any thread may, even while they are in use.
 void pages_populate(void *start, size_t bytes);
 // Hands the memory back and keeps the addresses.
 void pages_release(void *start, size_t bytes);

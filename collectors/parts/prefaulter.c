@@ -35,6 +35,8 @@ static size_t next_free_block(const BlockPool *pool, size_t index) {
 }
 
 void prefault_free_blocks(Prefaulter *prefaulter, BlockPool *pool, size_t bytes) {
+    if (crew_is_idle(&prefaulter->crew))
+        block_pool_commit_early(pool);
     // Free blocks are not charged, but once backed they take memory, so they must fit in the limit.
     size_t count = MIN(bytes, heap_old_room_bytes(pool->vm)) / BLOCK_BYTES;
     for (size_t index = next_free_block(pool, MIN(pool->first_free, pool->end));

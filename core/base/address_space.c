@@ -1,6 +1,10 @@
 #include "core/base/address_space.h"
 
+#include "core/base/file.h"
+
+#include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 // Strict overcommit ignores MAP_NORESERVE, but counts no private page that cannot be written.
 static void *map(uintptr_t place, size_t bytes, int flags) {
@@ -26,8 +30,27 @@ bool addresses_commit(void *start, size_t bytes) {
     return mprotect((char *)start - offset, offset + bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
-// A lack of addresses is no answer, since what is to be committed has its own already.
+static bool may_have_strict_overcommit;
+
+static void read_overcommit_mode(void) {
+    char *mode = file_read("/proc/sys/vm/overcommit_memory", &(size_t){0});
+    may_have_strict_overcommit = !mode || *mode == '2';
+    free(mode);
+}
+
+static bool system_may_refuse(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_overcommit_mode);
+    struct rlimit data;
+    CHECK(getrlimit(RLIMIT_DATA, &data) == 0);
+    return may_have_strict_overcommit || data.rlim_cur != RLIM_INFINITY;
+}
+
+// A trial waits for any thread that is faulting pages in, so it is made only if it could fail. A
+// lack of addresses is no answer, since what is to be committed has its own already.
 bool system_would_commit(size_t bytes) {
+    if (!system_may_refuse())
+        return true;
     void *trial = addresses_reserve(bytes);
     if (!trial)
         return true;
