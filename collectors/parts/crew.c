@@ -1,6 +1,6 @@
 #include "collectors/parts/crew.h"
 
-#include "core/base/thread.h"
+#include "core/telemetry/threads.h"
 
 #include <sched.h>
 
@@ -13,8 +13,10 @@ void *allocate_for_thread(size_t bytes) {
     return memset(memory, 0, bytes);
 }
 
-void crew_initialize(Crew *crew, const char *thread_name, void (*drain)(void *worker)) {
-    *crew = (Crew){.name = thread_name,
+void crew_initialize(Crew *crew, const Vm *vm, const char *thread_name,
+                     void (*drain)(void *worker)) {
+    *crew = (Crew){.vm = vm,
+                   .name = thread_name,
                    .drain = drain,
                    .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                    .changed = PTHREAD_COND_INITIALIZER};
@@ -87,7 +89,8 @@ static void *run_helper(void *argument) {
 static void prepare_helpers(Crew *crew) {
     for (; crew->started_count < crew->helper_count; crew->started_count++) {
         Helper *helper = &crew->helpers[crew->started_count];
-        helper->thread = thread_start(crew->name, SHALLOW_STACK_BYTES, run_helper, helper);
+        helper->thread = vm_thread_start(crew->vm, ACTIVITY_COLLECTION, crew->name,
+                                         SHALLOW_STACK_BYTES, run_helper, helper);
     }
     for (Helper *helper = crew->helpers; helper < crew->helpers + crew->helper_count; helper++)
         thread_keep_away(helper->thread, &helper->avoided_processor);

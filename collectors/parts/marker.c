@@ -204,7 +204,7 @@ Marker *marker_new(Spaces *spaces, uint32_t helper_count) {
                  .old_base = spaces->old.pool.base,
                  .old_bytes = spaces->old.pool.capacity * BLOCK_BYTES,
                  .has_company = helper_count > 0};
-    crew_initialize(&marker->crew, "dyno-marker", help_mark);
+    crew_initialize(&marker->crew, spaces->vm, "dyno-marker", help_mark);
     for (Worker *helper = marker->helpers; helper < marker->helpers + helper_count; helper++) {
         *helper = marker->own;
         crew_add_helper(&marker->crew, helper, &helper->grey);

@@ -1,8 +1,11 @@
 #include "collectors/parts/prefaulter.h"
 
+#include "core/telemetry/counters.h"
+
 // Backing a page leaves its contents alone, so it does not matter if the block is in use by now.
 static void back_blocks(void *worker) {
     Prefaulter *prefaulter = worker;
+    COUNT_AS(prefaulter->crew.vm, ACTIVITY_COLLECTION, "prefault");
     VECTOR_FOR_EACH (block, &prefaulter->in_progress) {
         pages_populate(block->cell, BLOCK_BYTES);
         size_t offset = ((uintptr_t)block->cell - prefaulter->base) / 64;
@@ -17,7 +20,7 @@ Prefaulter *prefaulter_new(const BlockPool *pool) {
     Prefaulter *prefaulter = allocate_for_thread(sizeof(Prefaulter));
     *prefaulter =
         (Prefaulter){.base = pool->base, .bitmaps = {(char *)pool->marks, (char *)pool->live}};
-    crew_initialize(&prefaulter->crew, "dyno-prefaulter", back_blocks);
+    crew_initialize(&prefaulter->crew, pool->vm, "dyno-prefaulter", back_blocks);
     crew_add_helper(&prefaulter->crew, prefaulter, &prefaulter->in_progress);
     return prefaulter;
 }

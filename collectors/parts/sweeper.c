@@ -28,7 +28,7 @@ Sweeper *sweeper_new(Spaces *spaces, Sweeping sweeping) {
     Sweeper *sweeper = allocate_for_thread(sizeof(Sweeper));
     sweeper->spaces = spaces;
     sweeper->sweeping = sweeping;
-    crew_initialize(&sweeper->crew, "dyno-sweeper", help_sweep);
+    crew_initialize(&sweeper->crew, spaces->vm, "dyno-sweeper", help_sweep);
     crew_add_helper(&sweeper->crew, sweeper, &sweeper->received);
     return sweeper;
 }

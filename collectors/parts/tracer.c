@@ -369,7 +369,7 @@ static void help_scavenge(void *tracer) {
 void scavengers_attach(Spaces *spaces, uint32_t helper_count) {
     Scavengers *scavengers = spaces->scavengers =
         allocate_for_thread(sizeof(Scavengers) + helper_count * sizeof(ScavengingHelper));
-    crew_initialize(&scavengers->crew, "dyno-scavenger", help_scavenge);
+    crew_initialize(&scavengers->crew, spaces->vm, "dyno-scavenger", help_scavenge);
     spaces->remembered.is_shared = true;
     for (ScavengingHelper *helper = scavengers->helpers;
          helper < scavengers->helpers + helper_count; helper++) {

@@ -1,5 +1,7 @@
 #include "core/base/base.h"
 
+#include "core/base/thread.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -45,16 +47,16 @@ void *checked_realloc(void *memory, size_t bytes) {
     return require_memory(realloc(memory, MAX(bytes, 1)));
 }
 
-static uint64_t read_clock(clockid_t clock) {
+uint64_t clock_ns(clockid_t clock) {
     struct timespec time;
     clock_gettime(clock, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
 uint64_t monotonic_ns(void) {
-    return read_clock(CLOCK_MONOTONIC);
+    return clock_ns(CLOCK_MONOTONIC);
 }
 
 uint64_t thread_cpu_ns(void) {
-    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }

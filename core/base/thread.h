@@ -9,6 +9,7 @@
 enum { SHALLOW_STACK_BYTES = 1 << 20, DEEP_STACK_BYTES = 8 << 20 };
 
 // The name has at most 15 bytes. If the system refuses, the process ends as out of memory.
+// A thread that works for a VM is started with vm_thread_start instead, which gives it a role.
 pthread_t thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *argument);
 
 // Before waking a helper: keeps it off the caller's processor, where it would take the caller's
@@ -21,6 +22,8 @@ typedef struct StackBounds {
 
 // Of the calling thread's C stack.
 StackBounds thread_stack_bounds(void);
+
+uint64_t clock_ns(clockid_t clock);
 
 // A deadline or an interval, in the form that waits and timers take.
 static inline struct timespec timespec_from_ns(uint64_t time_ns) {

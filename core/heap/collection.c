@@ -60,6 +60,7 @@ static void close_event(Vm *vm, CollectionEvent *event, const CollectionResult *
     event->moved_bytes = result->moved_bytes;
     event->promoted_bytes = result->promoted_bytes;
     event->background_cpu_ns = result->background_cpu_ns;
+    event->is_within_cycle = vm->heap->is_in_cycle;
     event->duration_ns = monotonic_ns() - event->start_ns;
     telemetry_collection(vm, event);
 }

@@ -2,8 +2,7 @@
 // works on a copy of its entry, so only the JavaScript thread changes the list's length or jobs.
 #include "core/runtime/compile_queue.h"
 
-#include "core/base/thread.h"
-#include "core/telemetry/counters.h"
+#include "core/telemetry/threads.h"
 
 #include <pthread.h>
 
@@ -61,7 +60,8 @@ CompileQueue *compile_queue_new(Vm *vm) {
     queue->vm = vm;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->has_work, NULL);
-    queue->thread = thread_start("dyno-compiler", DEEP_STACK_BYTES, run_compiler_thread, queue);
+    queue->thread = vm_thread_start(vm, ACTIVITY_COMPILATION, "dyno-compiler", DEEP_STACK_BYTES,
+                                    run_compiler_thread, queue);
     heap_add_root_provider(vm, visit_jobs, queue);
     return queue;
 }

@@ -1,8 +1,8 @@
 // A thread rather than a signal, so that each VM of a process has its own and no profiler minds.
 #include "core/runtime/tiering_ticker.h"
 
-#include "core/base/thread.h"
 #include "core/runtime/vm.h"
+#include "core/telemetry/threads.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -32,7 +32,8 @@ Ticker *ticker_new(Vm *vm, uint64_t interval_ns) {
     Ticker *ticker = checked_malloc(sizeof *ticker);
     *ticker = (Ticker){vm, interval_ns};
     sem_init(&ticker->stop, 0, 0);
-    ticker->thread = thread_start("dyno-ticker", SHALLOW_STACK_BYTES, tick, ticker);
+    ticker->thread =
+        vm_thread_start(vm, ACTIVITY_OTHER, "dyno-ticker", SHALLOW_STACK_BYTES, tick, ticker);
     return ticker;
 }
 

@@ -108,6 +108,7 @@ static NATIVE(performance_now) {
 }
 
 static NATIVE(begin_iteration) {
+    telemetry_begin_iteration(vm);
     vm->host->iteration_start_ns = monotonic_ns();
     return VALUE_UNDEFINED;
 }

@@ -5,6 +5,7 @@
 #include "core/base/complaint.h"
 #include "core/base/vector.h"
 #include "core/telemetry/events.h"
+#include "core/telemetry/threads.h"
 
 #include <dlfcn.h>
 #include <papi.h>
@@ -289,6 +290,7 @@ Activity counters_switch(const Vm *vm, Activity activity) {
 }
 
 ActivityScope counters_enter_scope(const Vm *vm, Activity activity) {
+    threads_adopt(vm, activity.kind);
     return (ActivityScope){vm, activity, counters_switch(vm, activity), telemetry_begin_task(vm)};
 }
 

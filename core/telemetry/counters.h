@@ -8,10 +8,11 @@ typedef struct Vm Vm;
 typedef struct Counters Counters;
 
 typedef enum ActivityKind {
-    ACTIVITY_OTHER, // A background thread between its tasks.
+    ACTIVITY_OTHER, // A background thread that neither collects nor compiles.
     ACTIVITY_PROGRAM,
     ACTIVITY_COLLECTION,
     ACTIVITY_COMPILATION,
+    ACTIVITY_KIND_COUNT
 } ActivityKind;
 
 typedef struct Activity {

@@ -10,6 +10,8 @@
 #include "core/telemetry/gc_trace.h"
 #include "core/telemetry/profiles.h"
 #include "core/telemetry/provenance.h"
+#include "core/telemetry/schema.h"
+#include "core/telemetry/threads.h"
 #include "dyno/dyno.h"
 
 #include <errno.h>
@@ -20,7 +22,6 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SCHEMA_VERSION = 1 };
 enum { SIGNAL_STATUS = 128 }; // Shells add this to the number of a fatal signal.
 
 // Small enough that writing it out is no stall to speak of.
@@ -36,6 +37,9 @@ typedef struct Telemetry {
     _Atomic int stop_signal;
     atomic_bool is_ending, has_ended; // Only one thread may end the log.
     Counters *counters;               // NULL without --counters.
+    Threads *threads;
+    CpuTimes iteration_start;
+    uint64_t reported_background_ns, logged_background_ns; // Sums over the collections so far.
     Profiles profiles;
     pthread_t javascript_thread;
     JsonWriter writer;
@@ -108,7 +112,7 @@ static void open_log(Vm *vm) {
     }
     telemetry->writer = (JsonWriter){checked_malloc(2 * FLUSH_BYTES), .capacity = 2 * FLUSH_BYTES};
     JsonWriter *writer = begin_record(vm, "run");
-    json_writer_integer(writer, "schema", SCHEMA_VERSION);
+    json_writer_integer(writer, "schema", EVENT_LOG_SCHEMA);
     json_writer_integer(writer, "start_ns", (int64_t)telemetry->start_ns);
     provenance_write(writer, vm->flags);
     end_record(vm);
@@ -123,6 +127,8 @@ void telemetry_initialize(Vm *vm) {
         .start_ns = monotonic_ns(), .file = -1, .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     telemetry->gc_trace.start_ns = telemetry->start_ns;
     telemetry->javascript_thread = pthread_self();
+    if (vm->flags->events || vm->flags->counters)
+        telemetry->threads = threads_new();
     if (vm->flags->events)
         open_log(vm);
     if (vm->flags->counters)
@@ -137,6 +143,10 @@ Profiles *telemetry_profiles(const Vm *vm) {
 
 Counters *telemetry_counters(const Vm *vm) {
     return vm->telemetry->counters;
+}
+
+Threads *telemetry_threads(const Vm *vm) {
+    return vm->telemetry->threads;
 }
 
 void telemetry_read_totals(const Vm *vm, DynoStatistics *totals) {
@@ -155,8 +165,10 @@ static const char *status_name(int status) {
     return (size_t)status < COUNT_OF(names) ? names[status] : "quit";
 }
 
-static uint64_t process_cpu_ns(void) {
-    return (uint64_t)clock() * (1000000000 / CLOCKS_PER_SEC);
+static void write_cpu_times(JsonWriter *writer, CpuTimes times) {
+    json_writer_integer(writer, "cpu_ns", (int64_t)times.process_ns);
+    json_writer_integer(writer, "background_collector_cpu_ns", (int64_t)times.collector_ns);
+    json_writer_integer(writer, "unattributed_cpu_ns", (int64_t)times.unattributed_ns);
 }
 
 // The signal is zero unless one ended the run.
@@ -168,7 +180,7 @@ static bool end_log(Vm *vm, int status, int signal, bool is_javascript_thread) {
     json_writer_string(writer, "status", signal ? "interrupted" : status_name(status));
     json_writer_integer(writer, "exit_status", status);
     json_writer_integer(writer, "duration_ns", (int64_t)(monotonic_ns() - event->start_ns));
-    json_writer_integer(writer, "cpu_ns", (int64_t)process_cpu_ns());
+    write_cpu_times(writer, threads_cpu_times(event->threads));
     WRITE_INTEGER(pauses);
     WRITE_INTEGER(pause_ns);
     WRITE_INTEGER(longest_pause_ns);
@@ -229,6 +241,8 @@ void telemetry_destroy(Vm *vm) {
     profiles_destroy(vm);
     if (vm->telemetry->counters)
         counters_destroy(vm->telemetry->counters);
+    if (vm->telemetry->threads)
+        threads_destroy(vm->telemetry->threads);
     free(vm->telemetry->writer.bytes);
     free(vm->telemetry);
     vm->telemetry = NULL;
@@ -312,6 +326,20 @@ static void write_phases_and_spaces(JsonWriter *writer, const CollectionEvent *e
     json_writer_close(writer, '}');
 }
 
+// A collection within a cycle takes what it reports. Any other takes all that the collector's
+// threads have done and no record has, since some of it, like prefaulting, is reported by none.
+// Only the reports know of threads without a role.
+static uint64_t take_background_cpu_ns(Telemetry *telemetry, const CollectionEvent *event) {
+    telemetry->reported_background_ns += event->background_cpu_ns;
+    uint64_t before = telemetry->logged_background_ns;
+    uint64_t after = before + event->background_cpu_ns;
+    if (!event->is_within_cycle)
+        after =
+            MAX(threads_collector_cpu_ns(telemetry->threads), telemetry->reported_background_ns);
+    telemetry->logged_background_ns = MAX(before, after);
+    return telemetry->logged_background_ns - before;
+}
+
 void telemetry_collection(Vm *vm, const CollectionEvent *event) {
     vm->telemetry->collections++;
     if (vm->flags->trace_gc)
@@ -324,7 +352,8 @@ void telemetry_collection(Vm *vm, const CollectionEvent *event) {
     WRITE_STRING(cause);
     WRITE_INTEGER(start_ns);
     WRITE_INTEGER(duration_ns);
-    WRITE_INTEGER(background_cpu_ns);
+    json_writer_integer(writer, "background_cpu_ns",
+                        (int64_t)take_background_cpu_ns(vm->telemetry, event));
     write_phases_and_spaces(writer, event);
     WRITE_INTEGER(promoted_bytes);
     WRITE_INTEGER(moved_bytes);
@@ -391,13 +420,24 @@ void telemetry_deopt(Vm *vm, const DeoptEvent *event) {
     end_record(vm);
 }
 
+void telemetry_begin_iteration(Vm *vm) {
+    Telemetry *telemetry = vm->telemetry;
+    if (telemetry->file >= 0)
+        telemetry->iteration_start = threads_cpu_times(telemetry->threads);
+}
+
 void telemetry_iteration(Vm *vm, uint64_t index, uint64_t start_ns, uint64_t duration_ns) {
+    Telemetry *telemetry = vm->telemetry;
+    if (telemetry->file < 0)
+        return;
+    CpuTimes now = threads_cpu_times(telemetry->threads);
     JsonWriter *writer = begin_record(vm, "iteration");
     if (!writer)
         return;
     json_writer_integer(writer, "index", (int64_t)index);
     json_writer_integer(writer, "start_ns", (int64_t)start_ns);
     json_writer_integer(writer, "duration_ns", (int64_t)duration_ns);
+    write_cpu_times(writer, cpu_times_between(telemetry->iteration_start, now));
     end_record(vm);
     telemetry_flush_if_needed(vm);
 }

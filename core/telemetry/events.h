@@ -15,7 +15,9 @@ typedef struct PauseEvent {
 
 typedef struct CollectionEvent {
     uint64_t cycle;
-    uint64_t start_ns, duration_ns, background_cpu_ns;
+    uint64_t start_ns, duration_ns;
+    uint64_t background_cpu_ns; // As the collector reports it.
+    bool is_within_cycle;
     const char *kind, *cause;
     uint32_t phase_count, space_count;
     struct {
@@ -69,6 +71,8 @@ void telemetry_pause(Vm *vm, const PauseEvent *event);
 void telemetry_collection(Vm *vm, const CollectionEvent *event);
 void telemetry_compile(Vm *vm, const CompileEvent *event);
 void telemetry_deopt(Vm *vm, const DeoptEvent *event);
+// The first comes just before the iteration's start is read, and the second just after its end.
+void telemetry_begin_iteration(Vm *vm);
 void telemetry_iteration(Vm *vm, uint64_t index, uint64_t start_ns, uint64_t duration_ns);
 
 // Fills in the counts and times.

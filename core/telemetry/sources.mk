@@ -1,5 +1,6 @@
 libdyno_a_SOURCES += core/telemetry/counters.c core/telemetry/counters.h
-libdyno_a_SOURCES += core/telemetry/events.c core/telemetry/events.h
+libdyno_a_SOURCES += core/telemetry/events.c core/telemetry/events.h core/telemetry/schema.h
+libdyno_a_SOURCES += core/telemetry/threads.c core/telemetry/threads.h
 libdyno_a_SOURCES += core/telemetry/json_writer.c core/telemetry/json_writer.h
 libdyno_a_SOURCES += core/telemetry/provenance.c core/telemetry/provenance.h
 

@@ -2,6 +2,8 @@
 // record as its arguments. The trace's times are microseconds since the VM started.
 #include "experiments/lab/trace.h"
 
+#include "core/telemetry/schema.h"
+
 #include <math.h>
 
 // The log has no id for this thread, and the kernel gives that one to no other.
@@ -208,6 +210,9 @@ void trace_convert(Lab *lab, const char *log_path, const char *trace_path) {
         isnan(lab_number_member(run, "start_ns")))
         lab_fail(EXIT_BAD_USAGE, "%s is not an event log: make one with dyno --events=FILE",
                  log_path);
+    if (lab_number_member(run, "schema") > EVENT_LOG_SCHEMA)
+        lab_fail(EXIT_BAD_USAGE, "%s needs a newer dyno-lab: its schema is %g, not %d", log_path,
+                 lab_number_member(run, "schema"), EVENT_LOG_SCHEMA);
     json_auto_t *thread_names = json_object(), *compile_tasks = json_array();
     Converter converter = {lab, lab_create(lab, trace_path), lab_number_member(run, "start_ns"),
                            .thread_names = thread_names, .compile_tasks = compile_tasks};

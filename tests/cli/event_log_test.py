@@ -27,7 +27,7 @@ class EventLog(CommandTest):
 
     def test_run_record_says_what_ran_where(self) -> None:
         run = self.events(0, "--heap=32M", "--random-seed=9", "-e", "")[0]
-        self.assertEqual((run["schema"], run["random_seed"]), (1, 9))
+        self.assertEqual((run["schema"], run["random_seed"]), (2, 9))
         self.assertEqual((run["options"]["heap"], run["heap_policy"]["name"]), (32 << 20, "pause-target"))
         self.assertIn("-fno-strict-aliasing", run["compiler_flags"])
         self.assertTrue(run["version"] and run["machine"]["kernel"] and run["machine"]["cores"])
