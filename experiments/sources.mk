@@ -57,6 +57,8 @@ dyno_lab_SOURCES += experiments/lab/table.c experiments/lab/table.h
 dyno_lab_SOURCES += experiments/lab/trace.c experiments/lab/trace.h
 dyno_lab_SOURCES += experiments/lab/utilization.c experiments/lab/utilization.h
 dyno_lab_SOURCES += experiments/lab/warmup.c experiments/lab/warmup.h
+dyno_lab_SOURCES += experiments/lab/warnings.c experiments/lab/warnings.h
+dyno_lab_SOURCES += experiments/lab/window.c experiments/lab/window.h
 
 driverdir = $(pkgdatadir)/lab
 dist_driver_DATA = experiments/lab/driver.js experiments/lab/node-shell.cjs

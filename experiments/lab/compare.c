@@ -1,10 +1,11 @@
 // Cells are matched by the names of their benchmark and configuration. All the times are tested as
 // one family, so two runs of the same program differ at most one time in twenty, however many
-// benchmarks they have.
+// benchmarks they have. Figures that do not mean the same in both folders get no ratio.
 #include "experiments/lab/compare.h"
 
 #include "experiments/lab/results.h"
 #include "experiments/lab/table.h"
+#include "experiments/lab/warnings.h"
 
 #include <math.h>
 
@@ -12,6 +13,7 @@ typedef struct Change {
     const char *name;
     const Cell *old, *new; // NULL for a geometric mean.
     Estimate time;
+    const char *unlike; // Why the two cannot be compared, or NULL.
 } Change;
 typedef VECTOR(Change) Changes;
 
@@ -24,6 +26,37 @@ static const Cell *find_cell(const Results *results, const Cell *like) {
     return NULL;
 }
 
+static const char *parameters_of(const Results *results, const Cell *cell) {
+    size_t benchmark = (size_t)(cell - results->cells) / results->configuration_count;
+    return lab_text_member(results_planned(results, "benchmarks", benchmark), "parameters");
+}
+
+static const char *find_unlikeness(const Results *old, const Results *new, const Change *change) {
+    const Cell *before = change->old, *after = change->new;
+    if (strcmp(parameters_of(old, before), parameters_of(new, after)) != 0)
+        return "unlike: the size or load differs";
+    if (before->times.count && after->times.count &&
+        !before->iteration_totals.count != !after->iteration_totals.count)
+        return "unlike: only one was iterated";
+    return NULL;
+}
+
+// Under open-loop load the schedule decides the time, and it is latency that can get worse.
+static const Numbers *judged_times(const Cell *cell) {
+    return cell->rate ? &cell->tail_latencies : &cell->times;
+}
+
+static Change compare_cells(Lab *lab, const Results *old, const Results *new, const Cell *before,
+                            const Cell *after) {
+    Change change = {lab_format(lab, "%s: %s%s", after->configuration, after->benchmark,
+                                after->rate ? ", p99.9 latency" : ""),
+                     before, after};
+    change.unlike = find_unlikeness(old, new, &change);
+    change.time = change.unlike ? (Estimate){NAN, NAN, NAN, NAN}
+                                : statistics_ratio(judged_times(after), judged_times(before));
+    return change;
+}
+
 static void compare_configuration(Lab *lab, const Results *old, const Results *new,
                                   size_t configuration, Changes *changes) {
     Changes finished = {0};
@@ -32,10 +65,9 @@ static void compare_configuration(Lab *lab, const Results *old, const Results *n
                    *before = find_cell(old, cell);
         if (!before)
             continue;
-        Change change = {lab_format(lab, "%s: %s", cell->configuration, cell->benchmark), before,
-                         cell, statistics_ratio(&cell->times, &before->times)};
+        Change change = compare_cells(lab, old, new, before, cell);
         ARENA_PUSH(&lab->arena, changes, change);
-        if (!cell->failed_runs && !before->failed_runs)
+        if (!cell->failed_runs && !before->failed_runs && !change.unlike && !cell->rate)
             ARENA_PUSH(&lab->arena, &finished, change);
     }
     if (finished.count < 2)
@@ -61,6 +93,8 @@ static Verdict judge(Lab *lab, const Change *change, double p_limit, double thre
     Estimate time = change->time;
     if (fails(change->new) && !fails(change->old))
         return (Verdict){lab_format(lab, "NOW FAILS: %s", change->new->failure), true};
+    if (change->unlike)
+        return (Verdict){change->unlike};
     if (isnan(time.p_value))
         return (Verdict){fails(change->new)   ? "still fails"
                          : fails(change->old) ? "failed before"
@@ -72,15 +106,26 @@ static Verdict judge(Lab *lab, const Change *change, double p_limit, double thre
     return (Verdict){time.value < 1 ? "faster" : "slower, within the threshold"};
 }
 
-static Strings make_row(Lab *lab, const Change *change, const char *verdict) {
+static const char *judged_time(Lab *lab, const Cell *cell) {
+    return table_number(lab, statistics_geometric_mean(judged_times(cell)).value);
+}
+
+// Schema 1 has only the whole process's pauses, and a peak that may be the lab's own.
+static Strings make_row(Lab *lab, const Change *change, bool schemas_differ, const char *verdict) {
     const Cell *old = change->old, *new = change->new;
-    return STRINGS(
-        lab, change->name, old ? table_number(lab, old->time.value) : "",
-        old ? table_number(lab, new->time.value) : "", table_ratio(lab, change->time),
-        table_interval(lab, change->time),
-        old ? table_ratio(lab, statistics_ratio(&new->longest_pauses, &old->longest_pauses)) : "",
-        old ? table_ratio(lab, statistics_ratio(&new->peak_residents, &old->peak_residents)) : "",
-        verdict);
+    const char *time = table_ratio(lab, change->time),
+               *interval = table_interval(lab, change->time);
+    if (!old)
+        return STRINGS(lab, change->name, "", "", time, interval, "", "", verdict);
+    if (change->unlike)
+        return STRINGS(lab, change->name, "-", "-", "-", "-", "-", "-", verdict);
+    Estimate pause = schemas_differ ? statistics_ratio(&new->process->longest_pauses,
+                                                       &old->process->longest_pauses)
+                                    : statistics_ratio(&new->longest_pauses, &old->longest_pauses);
+    Estimate memory = statistics_ratio(&new->peak_residents, &old->peak_residents);
+    return STRINGS(lab, change->name, judged_time(lab, old), judged_time(lab, new), time, interval,
+                   table_ratio(lab, pause), schemas_differ ? "-" : table_ratio(lab, memory),
+                   verdict);
 }
 
 static void warn_if_unlike(const json_t *old, const json_t *new, const char *key) {
@@ -89,7 +134,32 @@ static void warn_if_unlike(const json_t *old, const json_t *new, const char *key
         printf("Note: the two differ in their %s.\n", key);
 }
 
-static void print_caveats(const Results *old, const Results *new, const Changes *changes) {
+static void print_gaps(Lab *lab, const Results *results) {
+    Strings gaps = {0};
+    warnings_add_gaps(lab, results, &gaps);
+    VECTOR_FOR_EACH (gap, &gaps)
+        printf("In %s: %s\n", results->folder, *gap);
+}
+
+static void print_schemas(const Results *old, const Results *new) {
+    if (old->schema == new->schema) {
+        printf("Pauses are of %s.\n", results_window_phrase(new, SIZE_MAX));
+        if (old->schema == 1)
+            puts("Note: under schema 1, peak memory may be the lab's own.");
+        return;
+    }
+    printf(
+        "Note: the two have schemas %d and %d. Pauses are of the whole process, which both have. "
+        "Peak memory is not compared, since under schema 1 it may be the lab's own; and there a "
+        "run could pass its --heap.\n",
+        old->schema, new->schema);
+}
+
+static void print_caveats(Lab *lab, const Results *old, const Results *new,
+                          const Changes *changes) {
+    print_schemas(old, new);
+    print_gaps(lab, old);
+    print_gaps(lab, new);
     size_t matched = 0;
     VECTOR_FOR_EACH (change, changes)
         matched += change->old != NULL;
@@ -126,15 +196,17 @@ bool compare_folders(Lab *lab, const char *old_folder, const char *new_folder, d
     VECTOR_FOR_EACH (change, &changes) {
         Verdict verdict = judge(lab, change, p_limit, threshold);
         regressions += verdict.is_regression;
-        ARENA_PUSH(&lab->arena, &table.rows, make_row(lab, change, verdict.text));
+        ARENA_PUSH(&lab->arena, &table.rows,
+                   make_row(lab, change, old.schema != new.schema, verdict.text));
     }
     table_print_text(lab, stdout, &table, 1);
     printf("\n~ marks an interval that holds 1. Verdicts are of time, and allow for their number "
            "(%u).\n",
            p_values.count);
-    print_caveats(&old, &new, &changes);
+    print_caveats(lab, &old, &new, &changes);
     if (!p_values.count && !regressions)
-        lab_fail(EXIT_BAD_USAGE, "a verdict needs two finished runs of a benchmark in each folder");
+        lab_fail(EXIT_BAD_USAGE,
+                 "a verdict needs two finished runs of a like benchmark in each folder");
     printf("Regressions: %zu\n", regressions);
     results_free(&old);
     results_free(&new);

@@ -42,13 +42,15 @@ Curves curves_find(Lab *lab, const Results *results) {
 Balance curves_balance(Lab *lab, const Results *results, size_t configuration) {
     Balance balance = {0};
     for (size_t round = 0; round < results->invocations; round++) {
-        double bytes = results->common_rows.count ? 0 : NAN, shares = 0;
+        double bytes = results->common_rows.count ? 0 : NAN, logarithms = 0;
         VECTOR_FOR_EACH (row, &results->common_rows) {
+            double share = (*row)[configuration].collection_shares.items[round];
             bytes += (*row)[configuration].mean_heaps.items[round];
-            shares += (*row)[configuration].collection_shares.items[round];
+            logarithms += share > 0 ? log(share) : NAN;
         }
         ARENA_PUSH(&lab->arena, &balance.memory, bytes / MIB);
-        ARENA_PUSH(&lab->arena, &balance.collection, 100 * shares / results->common_rows.count);
+        ARENA_PUSH(&lab->arena, &balance.collection,
+                   100 * exp(logarithms / results->common_rows.count));
     }
     return balance;
 }
@@ -110,7 +112,7 @@ Saving curves_saving(Lab *lab, const Results *results, const Curves *curves, con
     size_t points = 0;
     VECTOR_FOR_EACH (configuration, &curve->configurations) {
         Balance balance = curves_balance(lab, results, *configuration);
-        points += !isnan(statistics_mean(&balance.memory));
+        points += !isnan(statistics_mean(&balance.memory) + statistics_mean(&balance.collection));
     }
     const Curve *baseline = curve;
     VECTOR_FOR_EACH (other, curves)

@@ -17,8 +17,10 @@ Curves curves_find(Lab *lab, const Results *results);
 // What a configuration spends, over the benchmarks that the means cover, as if they shared a
 // machine.
 typedef struct Balance {
-    Numbers memory;     // A round's sum of mean heap sizes, in MiB.
-    Numbers collection; // A round's mean of the collector's time, in percent of the program's.
+    Numbers memory; // A round's sum of mean heap sizes, in MiB.
+    // A round's geometric mean of the collector's time, in percent of the program's. Such shares
+    // range over decades, so the largest would decide an arithmetic mean.
+    Numbers collection;
 } Balance;
 Balance curves_balance(Lab *lab, const Results *results, size_t configuration);
 

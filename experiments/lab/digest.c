@@ -8,19 +8,62 @@
 #include "experiments/lab/plan.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 enum { TIMELINE_STRETCHES = 120 };
+
+static const char process_prefix[] = "process_";
+
+// The members that depend on the window: of a digest, and of each of its runs.
+static const char *const windowed_members[] = {"pauses",
+                                               "mmu",
+                                               "bmu",
+                                               "full_collections",
+                                               "total_pause_ms",
+                                               "median_pause_ms",
+                                               "p99_pause_ms",
+                                               "max_pause_ms",
+                                               "collector_cpu_ms",
+                                               "vm_ms",
+                                               "vm_cpu_ms",
+                                               "mean_heap_bytes",
+                                               "collection_share"};
+static const char *const counter_members[] = {"counters", "counters_by_activity"};
+
+// One window of all the runs.
+typedef struct Pool {
+    Numbers pauses;
+    double mmu[WINDOW_COUNT], bmu[WINDOW_COUNT];
+} Pool;
 
 typedef struct Digester {
     Lab *lab;
     const Results *results;
     size_t benchmark, configuration;
+    const Cell *cell;
     FILE *pauses_csv;
     json_t *digest, *tier_totals;
-    Numbers pauses;
+    Pool timed, process;
     Latencies latencies;
-    double mmu[WINDOW_COUNT], bmu[WINDOW_COUNT];
 } Digester;
+
+typedef struct ProcessKey {
+    char text[64];
+} ProcessKey;
+
+static ProcessKey process_key(const char *name) {
+    ProcessKey key;
+    snprintf(key.text, sizeof key.text, "%s%s", process_prefix, name);
+    return key;
+}
+
+// Adds each member of `figures` as the whole process's.
+static void put_as_process(json_t *object, json_t *figures) {
+    const char *name;
+    json_t *figure;
+    json_object_foreach (figures, name, figure)
+        json_object_set(object, process_key(name).text, figure);
+}
 
 static void put_number(json_t *object, const char *key, double number) {
     bool is_whole = number == floor(number) && fabs(number) < 0x1p53;
@@ -103,76 +146,133 @@ static json_t *make_timelines(const RunLog *log, double duration) {
     return json_pack("{so so}", "heap", thin_out(&log->heap), "tiers", tiers);
 }
 
-static void pool_utilization(Digester *digester, const RunLog *log, double duration) {
-    if (log->pauses.count != log->pause_lengths.count)
+static Pool empty_pool(void) {
+    Pool pool = {0};
+    for (size_t index = 0; index < WINDOW_COUNT; index++)
+        pool.mmu[index] = pool.bmu[index] = NAN;
+    return pool;
+}
+
+static void pool_window(Pool *pool, const Window *window, double duration) {
+    VECTOR_FOR_EACH (length, &window->pause_lengths)
+        VECTOR_PUSH(&pool->pauses, *length);
+    if (window->pauses.count != window->pause_lengths.count)
         return;
-    if (log->pauses.count)
-        duration = fmax(duration, VECTOR_LAST(&log->pauses).end);
+    if (window->pauses.count)
+        duration = fmax(duration, VECTOR_LAST(&window->pauses).end);
     for (size_t index = 0; index < WINDOW_COUNT; index++) {
-        double window = results_window(index);
-        double minimum = utilization_minimum(&log->pauses, duration, window);
-        digester->mmu[index] = fmin(digester->mmu[index], minimum);
-        digester->bmu[index] =
-            fmin(digester->bmu[index], utilization_bounded(&log->pauses, window, minimum));
+        double length = results_window(index);
+        double minimum = utilization_minimum(&window->pauses, duration, length);
+        pool->mmu[index] = fmin(pool->mmu[index], minimum);
+        pool->bmu[index] =
+            fmin(pool->bmu[index], utilization_bounded(&window->pauses, length, minimum));
     }
 }
 
-static void pool_log(Digester *digester, const json_t *run, const RunLog *log) {
-    double duration = lab_number_member(run, "vm_ms");
+// Frees the pool.
+static json_t *describe_pool(Pool *pool) {
+    json_t *figures = json_pack("{so so}", "mmu", make_list(pool->mmu, WINDOW_COUNT), "bmu",
+                                make_list(pool->bmu, WINDOW_COUNT));
+    put_distribution(figures, "pauses", &pool->pauses);
+    return figures;
+}
+
+// `timed` is NULL if the log cannot tell which part of the run was timed.
+static void pool_log(Digester *digester, const json_t *run, const RunLog *log,
+                     const Window *timed) {
+    double duration = log->process.length_ms;
     if (isnan(duration))
         duration = lab_number_member(run, "wall_ms");
     if (!json_object_get(digester->digest, "timelines"))
         json_object_set_new(digester->digest, "timelines", make_timelines(log, duration));
-    VECTOR_FOR_EACH (length, &log->pause_lengths)
-        VECTOR_PUSH(&digester->pauses, *length);
-    pool_utilization(digester, log, duration);
+    pool_window(&digester->process, &log->process, duration);
+    if (timed)
+        pool_window(&digester->timed, timed, timed == &log->process ? duration : timed->length_ms);
     const char *name;
     json_t *total;
     json_object_foreach (log->tier_totals, name, total)
         totals_add(digester->tier_totals, name, json_number_value(total));
 }
 
-static void pool_requests(Digester *digester, json_t *run, const char *output_path) {
-    Numbers *pooled = &digester->latencies.simple;
+// Says why a run that finished lacks some of its figures.
+static void put_gap(Lab *lab, json_t *run, const char *reason) {
+    const char *earlier = lab_text_member(run, "unmeasured");
+    json_object_set_new(
+        run, "unmeasured",
+        lab_json_string(lab_format(lab, "%s%s%s", earlier, *earlier ? "; " : "", reason)));
+}
+
+static void pool_requests(Digester *digester, json_t *run, const json_t *outcome,
+                          const char *output_path) {
+    Lab *lab = digester->lab;
+    struct stat output;
+    if (stat(output_path, &output) != 0 ||
+        (double)output.st_size < lab_number_member(outcome, "output_bytes")) {
+        put_gap(lab, run, "its output, which holds any request times, is missing or cut short");
+        return;
+    }
+    Latencies *latencies = &digester->latencies;
+    Numbers *pooled =
+        &latencies->of_kind[latencies->is_open_loop ? LATENCY_OPEN_LOOP : LATENCY_SIMPLE];
     uint32_t earlier = pooled->count;
-    latencies_read(&digester->latencies, output_path);
+    if (latencies_read(latencies, output_path))
+        put_gap(lab, run, "some of its request times are not a start and an end in the iteration");
     if (pooled->count == earlier)
         return;
     Distribution own =
         distribution_of(&(Numbers){pooled->items + earlier, pooled->count - earlier});
+    put_number(run, "p99_latency_ms", distribution_at(&own, 99));
     put_number(run, "p99.9_latency_ms", distribution_at(&own, 99.9));
 }
 
-// The log gives the heap's size only at collections, so both figures end at the last of those.
-// Nor does it show how far the heap grows within a cycle that has no other collection in it.
-static void put_heap_balance(json_t *run, const RunLog *log) {
-    Point previous = {0};
-    double area = 0;
-    VECTOR_FOR_EACH (point, &log->heap) {
-        area += (point->x - previous.x) * (point->y + previous.y) / 2;
-        previous = *point;
-    }
-    double program_ms = previous.x - log->collected.pause_ms;
-    if (!(program_ms > 0))
-        return;
-    if (log->collected.unbroken_ms - log->collected.pause_ms < program_ms / 10)
-        put_number(run, "mean_heap_bytes", area / previous.x);
-    put_number(run, "collection_share", log->collected.cpu_ms / program_ms);
+// A process starts with an empty heap and may end anywhere between two collections, so its share is
+// taken up to the last of them. Timed iterations start as arbitrarily as they end.
+static double collection_share(const RunLog *log, const Window *window) {
+    if (window == &log->timed)
+        return window->collector_cpu_ms / (window->length_ms - window->pause_ms);
+    double program_ms = window->collected.length_ms - window->collected.pause_ms;
+    return program_ms > 0 ? window->collected.collector_cpu_ms / program_ms : NAN;
 }
 
-static void put_log(json_t *run, RunLog *log) {
-    Distribution pauses = distribution_of(&log->pause_lengths);
-    put_number(run, "pauses", (double)pauses.count);
-    put_number(run, "total_pause_ms", log->pause_ms);
-    put_number(run, "median_pause_ms", distribution_at(&pauses, 50));
-    put_number(run, "p99_pause_ms", distribution_at(&pauses, 99));
-    put_number(run, "max_pause_ms", distribution_at(&pauses, 100));
-    put_number(run, "collector_cpu_ms", log->collector_cpu_ms);
-    put_number(run, "vm_ms", lab_number_member(log->end, "duration_ns") / 1e6);
-    put_number(run, "vm_cpu_ms", lab_number_member(log->end, "cpu_ns") / 1e6);
-    put_heap_balance(run, log);
-    if (json_is_object(json_object_get(log->end, "counters")))
-        LAB_COPY_MEMBERS(run, log->end, "counters", "counters_unavailable", "counters_by_activity");
+static json_t *describe_window(const Digester *digester, const RunLog *log, Window *window) {
+    json_t *figures = json_object();
+    Distribution pauses = distribution_of(&window->pause_lengths);
+    put_number(figures, "pauses", (double)pauses.count);
+    put_number(figures, "total_pause_ms", window->pause_ms);
+    put_number(figures, "median_pause_ms", distribution_at(&pauses, 50));
+    put_number(figures, "p99_pause_ms", distribution_at(&pauses, 99));
+    put_number(figures, "max_pause_ms", distribution_at(&pauses, 100));
+    put_number(figures, "vm_ms", window->length_ms);
+    if (!digester->cell->is_peer || digester->results->schema > 1)
+        put_number(figures, "full_collections", window->full_collections);
+    if (digester->cell->is_peer)
+        return figures;
+    put_number(figures, "collector_cpu_ms", window->collector_cpu_ms);
+    put_number(figures, "vm_cpu_ms", window->cpu_ms);
+    put_number(figures, "mean_heap_bytes", window_mean_heap(window));
+    if (!digester->cell->rate)
+        put_number(figures, "collection_share", collection_share(log, window));
+    return figures;
+}
+
+static void put_counters(const Digester *digester, json_t *run, const RunLog *log,
+                         const Window *timed) {
+    if (!json_is_object(json_object_get(log->end, "counters")))
+        return;
+    json_auto_t *whole = json_object();
+    LAB_COPY_MEMBERS(whole, log->end, counter_members[0], counter_members[1]);
+    put_as_process(run, whole);
+    if (timed && digester->results->schema > 1)
+        json_object_update(run, timed == &log->process ? whole : log->timed_counters);
+    LAB_COPY_MEMBERS(run, log->end, "counters_unavailable");
+}
+
+static void put_log(const Digester *digester, json_t *run, RunLog *log, Window *timed) {
+    json_auto_t *whole = describe_window(digester, log, &log->process);
+    put_as_process(run, whole);
+    if (timed)
+        json_object_update_new(run, describe_window(digester, log, timed));
+    put_counters(digester, run, log, timed);
 }
 
 static void put_provenance(Digester *digester, const json_t *outcome, const RunLog *log) {
@@ -189,9 +289,39 @@ static void put_provenance(Digester *digester, const json_t *outcome, const RunL
     }
 }
 
+static void digest_log(Digester *digester, json_t *run, const json_t *outcome,
+                       const RunLogRequest *request) {
+    Lab *lab = digester->lab;
+    RunLog log = run_log_read(lab, request);
+    put_provenance(digester, outcome, &log);
+    LAB_COPY_MEMBERS(run, log.end, "peak_heap_bytes");
+    size_t iterations = json_array_size(json_object_get(run, "iterations_ms"));
+    Window *timed = request->is_timed_whole                           ? &log.process
+                    : iterations && log.iteration_count == iterations ? &log.timed
+                                                                      : NULL;
+    bool is_ok = strcmp(lab_text_member(run, "status"), "ok") == 0;
+    if (!log.damage)
+        put_log(digester, run, &log, timed);
+    if (is_ok && !log.damage)
+        pool_log(digester, run, &log, timed);
+    if (is_ok && (log.damage || !timed))
+        put_gap(lab, run,
+                log.damage
+                    ?: lab_format(lab, "its log marks %zu iterations, where %zu were run",
+                                  log.iteration_count, iterations));
+    run_log_free(&log);
+}
+
+// A run that failed has no times, but its log may show that it was iterated.
+static bool is_timed_whole(const Results *results, const json_t *run) {
+    return results->schema == 1 || (strcmp(lab_text_member(run, "status"), "ok") == 0 &&
+                                    !json_array_size(json_object_get(run, "iterations_ms")));
+}
+
 static json_t *digest_run(Digester *digester, size_t invocation) {
     Lab *lab = digester->lab;
-    const char *stem = plan_run_file(lab, digester->results->folder, digester->benchmark,
+    const Results *results = digester->results;
+    const char *stem = plan_run_file(lab, results->folder, digester->benchmark,
                                      digester->configuration, invocation, "");
     json_auto_t *outcome = lab_read_json(lab_format(lab, "%s.json", stem));
     if (!outcome)
@@ -199,22 +329,22 @@ static json_t *digest_run(Digester *digester, size_t invocation) {
     json_t *run = json_object();
     LAB_COPY_MEMBERS(run, outcome, "status", "detail", "host", "load", "wall_ms", "cpu_ms",
                      "peak_resident_bytes", "iterations_ms");
-    const Cell *cell =
-        results_cell(digester->results, digester->benchmark, digester->configuration);
     const char *status = lab_text_member(run, "status");
-    RunLog log = run_log_read(lab, lab_format(lab, "%s.jsonl", stem), digester->pauses_csv,
-                              data_files_row_start(lab, cell, invocation, status));
-    put_provenance(digester, outcome, &log);
-    LAB_COPY_MEMBERS(run, log.end, "peak_heap_bytes");
-    if (log.is_whole)
-        put_log(run, &log);
-    if (strcmp(status, "ok") == 0) {
-        pool_requests(digester, run, lab_format(lab, "%s.txt", stem));
-        if (log.is_whole)
-            pool_log(digester, run, &log);
-    }
-    run_log_free(&log);
+    digest_log(digester, run, outcome,
+               &(RunLogRequest){lab_format(lab, "%s.jsonl", stem), results->warmup,
+                                is_timed_whole(results, run), digester->pauses_csv,
+                                data_files_row_start(lab, digester->cell, invocation, status)});
+    if (strcmp(status, "ok") == 0 && json_object_get(run, "iterations_ms"))
+        pool_requests(digester, run, outcome, lab_format(lab, "%s.txt", stem));
     return run;
+}
+
+static void put_pools(Digester *digester) {
+    json_object_update_new(digester->digest, describe_pool(&digester->timed));
+    json_auto_t *whole = describe_pool(&digester->process);
+    put_as_process(digester->digest, whole);
+    for (LatencyKind kind = 0; kind < LATENCY_KIND_COUNT; kind++)
+        put_distribution(digester->digest, latency_name(kind), &digester->latencies.of_kind[kind]);
 }
 
 json_t *digest_make(Lab *lab, const Results *results, size_t benchmark, size_t configuration,
@@ -223,16 +353,12 @@ json_t *digest_make(Lab *lab, const Results *results, size_t benchmark, size_t c
     json_t *runs = json_array(), *tier_totals = json_object();
     json_t *digest = json_pack("{ss ss so so}", "benchmark", cell->benchmark, "configuration",
                                cell->configuration, "runs", runs, "tier_totals", tier_totals);
-    Digester digester = {lab, results, benchmark, configuration, pauses_csv, digest, tier_totals};
-    for (size_t index = 0; index < WINDOW_COUNT; index++)
-        digester.mmu[index] = digester.bmu[index] = NAN;
+    Digester digester = {lab,          results,      benchmark,       configuration,
+                         cell,         pauses_csv,   digest,          tier_totals,
+                         empty_pool(), empty_pool(), {cell->rate > 0}};
     for (size_t invocation = 0; invocation < results->invocations; invocation++)
         json_array_append_new(runs, digest_run(&digester, invocation));
-    put_distribution(digest, "pauses", &digester.pauses);
-    put_distribution(digest, "simple_latency", &digester.latencies.simple);
-    put_distribution(digest, "metered_latency", &digester.latencies.metered);
-    json_object_set_new(digest, "mmu", make_list(digester.mmu, WINDOW_COUNT));
-    json_object_set_new(digest, "bmu", make_list(digester.bmu, WINDOW_COUNT));
+    put_pools(&digester);
     json_auto_t *minimum =
         lab_read_json(lab_format(lab, "%s/raw/b%zu-minimum-heap.json", results->folder, benchmark));
     if (lab_number_member(minimum, "bytes") > 0) {
@@ -240,4 +366,42 @@ json_t *digest_make(Lab *lab, const Results *results, size_t benchmark, size_t c
         json_object_set(digest, "minimum_heap_collector", json_object_get(minimum, "collector"));
     }
     return digest;
+}
+
+static void upgrade_figures(json_t *figures) {
+    for (size_t index = 0; index < COUNT_OF(windowed_members); index++)
+        json_object_set(figures, process_key(windowed_members[index]).text,
+                        json_object_get(figures, windowed_members[index]));
+    for (size_t index = 0; index < COUNT_OF(counter_members); index++) {
+        json_object_set(figures, process_key(counter_members[index]).text,
+                        json_object_get(figures, counter_members[index]));
+        json_object_del(figures, counter_members[index]);
+    }
+}
+
+void digest_upgrade(json_t *digest) {
+    upgrade_figures(digest);
+    size_t index;
+    json_t *run;
+    json_array_foreach (json_object_get(digest, "runs"), index, run)
+        upgrade_figures(run);
+}
+
+static json_t *figures_of_process(const json_t *figures) {
+    json_t *copy = json_copy((json_t *)figures);
+    for (size_t index = 0; index < COUNT_OF(windowed_members); index++) {
+        json_object_del(copy, windowed_members[index]);
+        json_object_set(copy, windowed_members[index],
+                        json_object_get(figures, process_key(windowed_members[index]).text));
+    }
+    return copy;
+}
+
+json_t *digest_of_process(const json_t *digest) {
+    json_t *copy = figures_of_process(digest), *runs = json_array(), *run;
+    size_t index;
+    json_array_foreach (json_object_get(digest, "runs"), index, run)
+        json_array_append_new(runs, figures_of_process(run));
+    json_object_set_new(copy, "runs", runs);
+    return copy;
 }

@@ -37,11 +37,11 @@ static void add_tail_latency(Lab *lab, Chart *chart, const Cell *cell) {
 }
 
 static void add_simple_latency(Lab *lab, Chart *chart, const Cell *cell) {
-    add_distribution(lab, chart, &cell->simple_latency);
+    add_distribution(lab, chart, &cell->latencies[LATENCY_SIMPLE]);
 }
 
 static void add_metered_latency(Lab *lab, Chart *chart, const Cell *cell) {
-    add_distribution(lab, chart, &cell->metered_latency);
+    add_distribution(lab, chart, &cell->latencies[LATENCY_METERED]);
 }
 
 // A curve starts at its last zero. With no pauses there is nothing to see.

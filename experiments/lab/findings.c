@@ -119,7 +119,7 @@ static void describe_peer(Lab *lab, const Results *results, size_t configuration
     for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
         const Cell *cell = results_cell(results, benchmark, configuration);
         limits = limits ?: cell->limits;
-        has_log |= cell->pause_counts.count > 0;
+        has_log |= cell->logged_runs > 0;
     }
     if (limits || !has_log)
         SAY(caveats, "%s: %s", label, limits ?: "Its pauses were not recorded.");

@@ -4,23 +4,51 @@
 
 #include "experiments/lab/invocation.h"
 
+#include <math.h>
+
+const char *latency_name(LatencyKind kind) {
+    static const char *const names[] = {"simple_latency", "metered_latency",
+                                        "metered_100ms_latency", "open_loop_latency"};
+    return names[kind];
+}
+
 static int compare_starts(const void *left, const void *right) {
     double a = ((const Span *)left)->start, b = ((const Span *)right)->start;
     return (a > b) - (a < b);
 }
 
-void latencies_add(Latencies *latencies, Spans *requests) {
-    if (!requests->count)
-        return;
-    qsort(requests->items, requests->count, sizeof(Span), compare_starts);
-    double first = requests->items[0].start;
-    double gap = (VECTOR_LAST(requests).start - first) / MAX(requests->count - 1, 1);
+// When request `index` would have arrived, if those from `first` to `last` had come evenly.
+static double even_arrival(const Spans *requests, size_t first, size_t last, size_t index) {
+    double from = requests->items[first].start, to = requests->items[last].start;
+    return from + (to - from) * (double)(index - first) / (double)MAX(last - first, 1);
+}
+
+// A request's neighbours run from the first that starts within half the window before it to the
+// first that starts no less than half the window after it.
+static void meter(Numbers *latencies, const Spans *requests, double window) {
+    size_t first = 0, last = 0;
     for (size_t index = 0; index < requests->count; index++) {
         Span request = requests->items[index];
-        double arrival = first + (double)index * gap;
-        VECTOR_PUSH(&latencies->simple, request.end - request.start);
-        VECTOR_PUSH(&latencies->metered, request.end - MIN(request.start, arrival));
+        while (requests->items[first].start < request.start - window / 2)
+            first++;
+        while (last + 1 < requests->count &&
+               requests->items[last].start < request.start + window / 2)
+            last++;
+        VECTOR_PUSH(latencies,
+                    request.end - MIN(request.start, even_arrival(requests, first, last, index)));
     }
+}
+
+void latencies_add(Latencies *latencies, Spans *requests) {
+    Numbers *plain =
+        &latencies->of_kind[latencies->is_open_loop ? LATENCY_OPEN_LOOP : LATENCY_SIMPLE];
+    VECTOR_FOR_EACH (request, requests)
+        VECTOR_PUSH(plain, request->end - request->start);
+    if (!requests->count || latencies->is_open_loop)
+        return;
+    qsort(requests->items, requests->count, sizeof(Span), compare_starts);
+    meter(&latencies->of_kind[LATENCY_METERED], requests, INFINITY);
+    meter(&latencies->of_kind[LATENCY_METERED_100MS], requests, 100);
 }
 
 static bool read_integer(char **cursor, long long *integer) {
@@ -29,10 +57,11 @@ static bool read_integer(char **cursor, long long *integer) {
     return *cursor != start;
 }
 
-void latencies_read(Latencies *latencies, const char *output_path) {
+size_t latencies_read(Latencies *latencies, const char *output_path) {
     FILE *output = fopen(output_path, "re");
     if (!output)
-        return;
+        return 0;
+    size_t left_out = 0;
     Spans requests = {0};
     char *line = NULL;
     long long current = -1, iteration, start, end;
@@ -46,12 +75,17 @@ void latencies_read(Latencies *latencies, const char *output_path) {
             requests.count = 0;
             current = iteration;
         }
-        while (read_integer(&cursor, &start) && read_integer(&cursor, &end))
-            if (end >= start)
+        while (read_integer(&cursor, &start)) {
+            if (read_integer(&cursor, &end) && start >= 0 && end >= start)
                 VECTOR_PUSH(&requests, (Span){(double)start / 1e6, (double)end / 1e6});
+            else
+                left_out++;
+        }
+        left_out += *cursor != '\n';
     }
     latencies_add(latencies, &requests);
     VECTOR_FREE(&requests);
     free(line);
     fclose(output);
+    return left_out;
 }

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 // Members may be added without changing it. Every earlier schema must stay readable.
-enum { SCHEMA = 1 };
+enum { SCHEMA = 2 };
 
 static const char *plan_path(Lab *lab, const char *folder) {
     return lab_format(lab, "%s/plan.json", folder);

@@ -207,5 +207,7 @@ json_t *publication_read_digests(Lab *lab, const Results *results) {
                           results->invocations))
             lab_fail(EXIT_BAD_USAGE, "item %zu of %s is damaged, or does not match the plan",
                      index + 1, path);
+    for (size_t index = 0; results->schema == 1 && index < results_cell_count(results); index++)
+        digest_upgrade(json_array_get(digests, index));
     return digests;
 }

@@ -24,7 +24,7 @@ static void find_time_ratios(const Results *results, Cell *cells) {
         const Cell *baseline = &cells[results->means[index].baseline];
         Contrast contrast = {0};
         contrast_add_pairs(&contrast, &cells[index].round_times, &baseline->round_times, 1);
-        cells[index].ratio = baseline == &cells[index] && baseline->times.count
+        cells[index].ratio = baseline == &cells[index] && baseline->times.count && !baseline->rate
                                  ? exactly_one
                                  : contrast_estimate(&contrast);
     }
@@ -91,7 +91,7 @@ static void choose_benchmarks(Lab *lab, Results *results) {
         bool always_finished = *results->group_by || !cells->failed_runs;
         for (size_t index = 0; index < results->configuration_count; index++)
             always_finished &= !cells[index].failed_runs || !results->means[index].is_compared;
-        if (always_finished) {
+        if (always_finished && !cells->rate) {
             ARENA_PUSH(&lab->arena, &results->common_rows, cells);
             ARENA_PUSH(&lab->arena, &results->common, cells->benchmark);
         }

@@ -88,7 +88,7 @@ static void log_engine(Lab *lab, const Experiment *experiment, const char *folde
 }
 
 json_t *records_describe_engine(Lab *lab, const char *folder) {
-    RunLog log = run_log_read(lab, engine_path(lab, folder), NULL, "");
+    RunLog log = run_log_read(lab, &(RunLogRequest){engine_path(lab, folder)});
     json_t *engine = run_log_describe_engine(log.run);
     run_log_free(&log);
     return engine;

@@ -9,6 +9,7 @@
 #include "experiments/lab/findings.h"
 #include "experiments/lab/regret.h"
 #include "experiments/lab/summary.h"
+#include "experiments/lab/warnings.h"
 
 #include <math.h>
 
@@ -243,7 +244,9 @@ static void gather(Report *report) {
     Lab *lab = report->lab;
     const Results *results = report->results;
     report->findings = findings_list(lab, results);
-    report->caveats = findings_caveats(lab, results);
+    warnings_add_all(lab, results, &report->caveats);
+    Strings remarks = findings_caveats(lab, results);
+    lab_append(lab, &report->caveats, &remarks);
     if (summary_has_overview(results)) {
         ARENA_PUSH(&lab->arena, &report->overview.tables, summary_ratio_table(lab, results));
         if (results->common.count)

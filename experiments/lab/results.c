@@ -23,6 +23,22 @@ double cell_responsive_window(const Cell *cell) {
     return NAN;
 }
 
+static bool has_timed_window(const Results *results, const Cell *cell) {
+    return results->schema > 1 && results->process && cell->iteration_totals.count;
+}
+
+const char *cell_window_name(const Results *results, const Cell *cell) {
+    return !cell->times.count ? "" : has_timed_window(results, cell) ? "timed" : "process";
+}
+
+const char *results_window_phrase(const Results *results, size_t benchmark) {
+    for (size_t index = 0; index < results_cell_count(results); index++)
+        if ((benchmark == SIZE_MAX || index / results->configuration_count == benchmark) &&
+            has_timed_window(results, &results->cells[index]))
+            return "the timed iterations";
+    return "the whole process";
+}
+
 const json_t *results_planned(const Results *results, const char *list, size_t index) {
     return json_array_get(json_object_get(results->experiment, list), index);
 }
@@ -52,10 +68,11 @@ static void add_cost(Lab *lab, Overhead *overhead, double total, double collecti
     ARENA_PUSH(&lab->arena, &overhead->distilled, total > collection ? total - collection : NAN);
 }
 
-// `figures` is NULL for a run that failed.
+// `figures` is NULL for a run that failed. Under open-loop load the schedule decides how long a run
+// takes, so there is no time or cost to compare.
 static void add_round(Lab *lab, Cell *cell, double time, const json_t *figures) {
-    ARENA_PUSH(&lab->arena, &cell->round_times, time);
-    if (cell->is_peer)
+    ARENA_PUSH(&lab->arena, &cell->round_times, cell->rate ? NAN : time);
+    if (cell->is_peer || cell->rate)
         figures = NULL;
     add_cost(lab, &cell->overheads[CLOCK_WALL], lab_number_member(figures, "vm_ms"),
              lab_number_member(figures, "total_pause_ms"));
@@ -85,18 +102,25 @@ static void add_times(Lab *lab, Cell *cell, Run *run, size_t warmup) {
     ARENA_PUSH(&lab->arena, &cell->times, run->time);
     cell->warmups[run->warmup.kind]++;
     cell->unsettled_runs +=
-        run->warmup.kind == WARMUP_NEVER_STEADY || run->warmup.steady_from > (double)warmup;
+        run->warmup.kind == WARMUP_NEVER_STEADY || run->warmup.last_change > warmup;
     add_if_measured(lab, &cell->steady_starts, run->warmup.steady_from);
 }
 
-static void add_figures(Lab *lab, Cell *cell, json_t *figures) {
+static void add_figures(Lab *lab, Cell *cell, size_t invocation, json_t *figures) {
+    cell->logged_runs += json_object_get(figures, "process_pauses") != NULL;
+    if (*lab_text_member(figures, "unmeasured") && cell->partial_runs++ == 0) {
+        cell->gap = lab_format(lab, "%s", lab_text_member(figures, "unmeasured"));
+        cell->first_partial_run = invocation;
+    }
+    add_if_measured(lab, &cell->full_collections, lab_number_member(figures, "full_collections"));
+    add_if_measured(lab, &cell->p99_latencies, lab_number_member(figures, "p99_latency_ms"));
     add_if_measured(lab, &cell->peak_residents, lab_number_member(figures, "peak_resident_bytes"));
     add_if_measured(lab, &cell->peak_heaps, lab_number_member(figures, "peak_heap_bytes"));
     add_if_measured(lab, &cell->pause_counts, lab_number_member(figures, "pauses"));
     add_if_measured(lab, &cell->pause_totals, lab_number_member(figures, "total_pause_ms"));
     add_if_measured(lab, &cell->longest_pauses, lab_number_member(figures, "max_pause_ms"));
     add_if_measured(lab, &cell->tail_latencies, lab_number_member(figures, "p99.9_latency_ms"));
-    if (json_object_get(figures, "counters"))
+    if (json_object_get(figures, "process_counters"))
         json_array_append(cell->counted_runs, figures);
 }
 
@@ -111,7 +135,7 @@ static Run read_run(Lab *lab, Results *results, Cell *cell, size_t invocation, j
     bool is_ok = strcmp(run.status, "ok") == 0;
     if (is_ok) {
         add_times(lab, cell, &run, results->warmup);
-        add_figures(lab, cell, figures);
+        add_figures(lab, cell, invocation, figures);
     } else if (cell->failed_runs++ == 0) {
         cell->failure = lab_format(lab, "%s", run.status);
         cell->failure_detail = lab_format(lab, "%s", lab_text_member(figures, "detail"));
@@ -147,8 +171,9 @@ static void read_digest(Lab *lab, Results *results, Cell *cell, const json_t *di
     }
     cell->time = statistics_geometric_mean(&cell->times);
     cell->pauses = digest_read_distribution(json_object_get(digest, "pauses"));
-    cell->simple_latency = digest_read_distribution(json_object_get(digest, "simple_latency"));
-    cell->metered_latency = digest_read_distribution(json_object_get(digest, "metered_latency"));
+    for (LatencyKind kind = 0; kind < LATENCY_KIND_COUNT; kind++)
+        cell->latencies[kind] =
+            digest_read_distribution(json_object_get(digest, latency_name(kind)));
     digest_read_numbers(json_object_get(digest, "mmu"), cell->mmu, WINDOW_COUNT);
     digest_read_numbers(json_object_get(digest, "bmu"), cell->bmu, WINDOW_COUNT);
     cell->tier_totals = json_incref(json_object_get(digest, "tier_totals"));
@@ -159,8 +184,14 @@ static Cell plan_cell(Lab *lab, const Results *results, size_t benchmark, size_t
     const json_t *settings = results_planned(results, "configurations", configuration);
     Strings values = lab_strings_of(lab, json_object_get(settings, "values"));
     Strings names = lab_strings_of(lab, json_object_get(settings, "names"));
+    const json_t *planned = results_planned(results, "benchmarks", benchmark);
+    json_auto_t *parameters = json_loads(lab_text_member(planned, "parameters"), 0, NULL);
+    const json_t *load = json_object_get(parameters, "load");
     return (Cell){
-        .benchmark = lab_text_member(results_planned(results, "benchmarks", benchmark), "name"),
+        .benchmark = lab_text_member(planned, "name"),
+        .rate = json_number_value(json_object_get(load, "rate")),
+        .seconds = json_number_value(json_object_get(load, "seconds")),
+        .sweep = lab_format(lab, "%s", lab_text_member(load, "sweep")),
         .configuration = lab_text_member(settings, "label"),
         .values = values,
         .names = names.count == values.count ? names : values,
@@ -169,13 +200,14 @@ static Cell plan_cell(Lab *lab, const Results *results, size_t benchmark, size_t
     };
 }
 
-Results results_open(Lab *lab, const char *folder) {
-    json_t *plan = plan_read(lab, folder);
+static Results open_plan(Lab *lab, const char *folder, json_t *plan) {
     const json_t *experiment = json_object_get(plan, "experiment");
     Results results = {
         .folder = folder,
         .plan = plan,
         .experiment = experiment,
+        .schema =
+            lab_number_member(plan, "schema") > 1 ? (int)lab_number_member(plan, "schema") : 1,
         .is_published = plan_is_published(plan),
         .varied = lab_strings_of(lab, json_object_get(experiment, "varied")),
         .group_by = lab_text_member(experiment, "group_by"),
@@ -193,6 +225,15 @@ Results results_open(Lab *lab, const char *folder) {
     return results;
 }
 
+Results results_open(Lab *lab, const char *folder) {
+    Results results = open_plan(lab, folder, plan_read(lab, folder));
+    results.process = ARENA_ARRAY(&lab->arena, Results, 1);
+    *results.process = open_plan(lab, folder, json_incref(results.plan));
+    for (size_t index = 0; index < results_cell_count(&results); index++)
+        results.cells[index].process = &results.process->cells[index];
+    return results;
+}
+
 void results_read(Lab *lab, Results *results, DataFiles *files) {
     json_auto_t *published = results->is_published ? publication_read_digests(lab, results) : NULL;
     size_t count = results->configuration_count;
@@ -200,9 +241,12 @@ void results_read(Lab *lab, Results *results, DataFiles *files) {
         json_auto_t *digest = published ? json_incref(json_array_get(published, index))
                                         : digest_make(lab, results, index / count, index % count,
                                                       files ? files->pauses : NULL);
+        json_auto_t *whole = digest_of_process(digest);
         read_digest(lab, results, &results->cells[index], digest, files);
+        read_digest(lab, results->process, &results->process->cells[index], whole, NULL);
     }
     ratios_find(lab, results);
+    ratios_find(lab, results->process);
 }
 
 void results_free(Results *results) {
@@ -212,4 +256,6 @@ void results_free(Results *results) {
     }
     json_decref(results->plan);
     json_decref(results->engine);
+    if (results->process)
+        results_free(results->process);
 }

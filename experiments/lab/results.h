@@ -1,8 +1,12 @@
 // A results folder, read back and summarized. Only runs whose status is ok enter a figure. Times
 // are in milliseconds, sizes in bytes, and what was not measured is NaN. A round is one invocation
 // of every configuration.
+//
+// Figures of collection are of the timed window (window.h). Results come with a twin, `process`,
+// that is made in the same way from the figures of the whole process.
 #pragma once
 
+#include "experiments/lab/latency.h"
 #include "experiments/lab/run_log.h"
 #include "experiments/lab/warmup.h"
 
@@ -25,23 +29,32 @@ typedef struct Cell {
     const char *benchmark, *configuration;
     Strings values, names; // Of the varied flags; and what labels call those values.
     bool is_peer;
+    double rate;       // Of open-loop load, in requests a second; otherwise 0.
+    double seconds;    // For which that load lasts in each iteration.
+    const char *sweep; // The name that its benchmark shares with those at other rates.
+    const struct Cell *process;
     double heap;                          // The fixed heap that it was given.
     const char *failure, *failure_detail; // Of the first run that failed, or NULL.
     int failed_runs;
+    int logged_runs;  // That finished, and have a whole log.
+    int partial_runs; // That finished, but lack some figures.
+    const char *gap;  // Why the first of those does.
+    size_t first_partial_run;
     double minimum_heap;
     const char *minimum_heap_collector;
     const char *limits; // What a peer's log cannot show, or NULL.
 
     // A number for each run that has one.
     Numbers times, peak_residents, peak_heaps, pause_counts, pause_totals, longest_pauses;
-    Numbers steady_starts, tail_latencies; // The second is the 99.9th percentile of its requests.
+    Numbers full_collections, steady_starts;
+    Numbers p99_latencies, tail_latencies; // The second is the 99.9th percentile of its requests.
 
     // A number for each round.
     Numbers round_times, mean_heaps, collection_shares;
 
     Estimate time, ratio; // The ratio is to the baseline that its Mean names.
-    Distribution pauses, simple_latency, metered_latency; // Of all runs together.
-    double mmu[WINDOW_COUNT], bmu[WINDOW_COUNT];          // Of the worst run.
+    Distribution pauses, latencies[LATENCY_KIND_COUNT]; // Of all runs together.
+    double mmu[WINDOW_COUNT], bmu[WINDOW_COUNT];        // Of the worst run.
     Overhead overheads[CLOCK_COUNT];
     int warmups[WARMUP_KIND_COUNT]; // Runs of each kind.
     int unsettled_runs;             // Not steady through all the iterations that were timed.
@@ -66,12 +79,15 @@ typedef struct Results {
     json_t *plan;
     const json_t *experiment; // Within the plan.
     json_t *engine;           // From run_log_describe_engine, or NULL.
+    int schema;               // Under 1, every figure is of the whole process.
+    struct Results *process;  // NULL in that twin itself.
     bool is_published;
     Strings varied;
     const char *group_by; // One of those, or "".
     size_t benchmark_count, configuration_count, invocations, warmup;
     Cell *cells;
-    Strings common; // The benchmarks that always finished in every configuration compared.
+    // The benchmarks that always finished in every configuration compared, and at their own pace.
+    Strings common;
     VECTOR(const Cell *) common_rows; // The first cell of each of those.
     Mean *means;
     Strings *hosts; // For each benchmark, the machines that ran it.
@@ -113,6 +129,13 @@ size_t results_find_varied(const Results *results, const char *flag);
 
 // What ratios are to, for a sentence.
 const char *results_baseline_name(const Results *results);
+
+// "timed", or "process" if the figures are of the whole of each run.
+const char *cell_window_name(const Results *results, const Cell *cell);
+
+// The same for a caption, of one benchmark or, for SIZE_MAX, of any: "the timed iterations" or "the
+// whole process".
+const char *results_window_phrase(const Results *results, size_t benchmark);
 
 // The shortest window in which the program always gets at least half of the time, or NaN.
 double cell_responsive_window(const Cell *cell);

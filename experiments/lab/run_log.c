@@ -5,14 +5,17 @@
 
 #include "experiments/lab/escape.h"
 
+#include <errno.h>
 #include <math.h>
 
 typedef struct Reader {
     Lab *lab;
+    const RunLogRequest *request;
     RunLog log;
-    FILE *pauses_csv;
-    const char *row_start;
     double start_ns;
+    Spans iterations;     // Those that have a start.
+    double background_ms; // The CPU time that collections have taken on other threads.
+    double compiles, collections;
     json_t *tier_by_code; // The index of the timeline of each compile's id that is installed.
 } Reader;
 
@@ -60,44 +63,78 @@ static double since_start(const Reader *reader, double time_ns) {
     return (time_ns - reader->start_ns) / 1e6;
 }
 
+static bool is_timed(const Reader *reader, double iteration) {
+    return !reader->request->is_timed_whole && iteration >= (double)reader->request->warmup;
+}
+
+// NaN between iterations.
+static double iteration_at(const Reader *reader, double time) {
+    size_t index = spans_find(&reader->iterations, time);
+    return index == SIZE_MAX ? NAN : (double)index;
+}
+
+static void write_pause(const Reader *reader, const char *line, const double times[3],
+                        double iteration) {
+    const RunLogRequest *request = reader->request;
+    FILE *csv = request->pauses_csv;
+    fputs(request->row_start, csv);
+    csv_write_numbers(csv, times, 3, ',');
+    write_text_field(csv, line, KEY("kind"));
+    write_text_field(csv, line, KEY("cause"));
+    double is_in_window = request->is_timed_whole       ? 1
+                          : reader->log.iteration_count ? is_timed(reader, iteration)
+                                                        : NAN;
+    csv_write_numbers(csv, (double[]){number_field(line, KEY("cycle")), iteration, is_in_window}, 3,
+                      '\n');
+}
+
+// A peer's clock may be coarse, so a pause belongs to the iteration that holds its middle.
 static void read_pause(Reader *reader, const char *line) {
-    RunLog *log = &reader->log;
     double start = since_start(reader, number_field(line, KEY("start_ns")));
     double duration = number_field(line, KEY("duration_ns")) / 1e6;
     double cpu = number_field(line, KEY("cpu_ns")) / 1e6;
     if (!(duration >= 0))
         return;
-    VECTOR_PUSH(&log->pause_lengths, duration);
-    log->pause_ms += duration;
-    log->collector_cpu_ms += cpu;
-    if (!isnan(start)) {
-        // The coarse clocks of peers can make pauses overlap.
-        double earliest = log->pauses.count ? VECTOR_LAST(&log->pauses).end : 0;
-        VECTOR_PUSH(&log->pauses, (Span){MAX(start, earliest), MAX(start, earliest) + duration});
+    double iteration = isnan(start) ? number_field(line, KEY("iteration"))
+                                    : iteration_at(reader, start + duration / 2);
+    bool ends_full = lab_has_prefix(find_field(line, KEY("ends_full")) ?: "", "true");
+    window_add_pause(&reader->log.process, start, duration, cpu);
+    reader->log.process.full_collections += ends_full;
+    if (is_timed(reader, iteration)) {
+        window_add_pause(&reader->log.timed, start, duration, cpu);
+        reader->log.timed.full_collections += ends_full;
     }
-    FILE *csv = reader->pauses_csv;
-    if (!csv)
-        return;
-    fputs(reader->row_start, csv);
-    csv_write_numbers(csv, (double[]){start, duration, cpu}, 3, ',');
-    write_text_field(csv, line, KEY("kind"));
-    write_text_field(csv, line, KEY("cause"));
-    csv_write_number(csv, number_field(line, KEY("cycle")), '\n');
+    if (reader->request->pauses_csv)
+        write_pause(reader, line, (double[]){start, duration, cpu}, iteration);
+}
+
+static void add_heap_point(RunLog *log, Point point) {
+    Point last = log->heap.count ? VECTOR_LAST(&log->heap) : (Point){0};
+    window_add_heap_change(&log->process, (Span){last.x, point.x}, last.y, point.y);
+    window_add_heap_change(&log->timed, (Span){last.x, point.x}, last.y, point.y);
+    VECTOR_PUSH(&log->heap, point);
 }
 
 static void read_collection(Reader *reader, const char *line) {
     RunLog *log = &reader->log;
-    log->collector_cpu_ms += sum_fields(line, KEY("background_cpu_ns")) / 1e6;
-    double start = since_start(reader, number_field(line, KEY("start_ns")));
-    double end = start + number_field(line, KEY("duration_ns")) / 1e6;
+    reader->collections++;
+    reader->background_ms += sum_fields(line, KEY("background_cpu_ns")) / 1e6;
+    Span span = {since_start(reader, number_field(line, KEY("start_ns")))};
+    span.end = span.start + number_field(line, KEY("duration_ns")) / 1e6;
     // A cycle that began before other collections ended adds only its own end.
-    if (!log->heap.count || start >= VECTOR_LAST(&log->heap).x) {
-        VECTOR_PUSH(&log->heap, (Point){start, sum_fields(line, KEY("before_bytes"))});
-        log->collected.unbroken_ms += end - start;
+    if (!log->heap.count || span.start >= VECTOR_LAST(&log->heap).x) {
+        add_heap_point(log, (Point){span.start, sum_fields(line, KEY("before_bytes"))});
+        log->process.collected.unbroken_ms += window_overlap(&log->process, span);
+        log->timed.collected.unbroken_ms += window_overlap(&log->timed, span);
     }
-    log->collected.pause_ms = log->pause_ms;
-    log->collected.cpu_ms = log->collector_cpu_ms;
-    VECTOR_PUSH(&log->heap, (Point){end, sum_fields(line, KEY("after_bytes"))});
+    add_heap_point(log, (Point){span.end, sum_fields(line, KEY("after_bytes"))});
+    log->process.collected.pause_ms = log->process.pause_ms;
+    log->process.collected.collector_cpu_ms = log->process.collector_cpu_ms + reader->background_ms;
+    log->timed.collected.pause_ms = log->timed.pause_ms;
+    if (!lab_has_prefix(find_field(line, KEY("kind")) ?: "", "\"young\"")) {
+        log->process.full_collections++;
+        log->timed.full_collections += is_timed(reader, iteration_at(reader, span.end));
+    }
 }
 
 void totals_add(json_t *totals, const char *name, double amount) {
@@ -137,6 +174,7 @@ static void read_code_event(Reader *reader, const char *type, const json_t *even
         json_object_del(reader->tier_by_code, id);
     } else if (strcmp(type, "compile") == 0) {
         const char *tier = lab_text_member(event, "tier");
+        reader->compiles++;
         add_tier_total(reader, tier, "compiles", 1);
         add_tier_total(reader, tier, "compile ms", lab_number_member(event, "duration_ns") / 1e6);
         double installed_ns = lab_number_member(event, "installed_ns");
@@ -148,9 +186,15 @@ static void read_code_event(Reader *reader, const char *type, const json_t *even
     }
 }
 
+// Schema 1 has the collector's other threads only in its collections.
 static void read_end(Reader *reader, json_t *event) {
+    Window *process = &reader->log.process;
     reader->log.end = json_incref(event);
-    reader->log.is_whole = lab_number_member(event, "events_dropped") == 0;
+    process->length_ms = lab_number_member(event, "duration_ns") / 1e6;
+    process->cpu_ms = lab_number_member(event, "cpu_ns") / 1e6;
+    process->collector_cpu_ms += json_object_get(event, "background_collector_cpu_ns")
+                                     ? lab_number_member(event, "background_collector_cpu_ns") / 1e6
+                                     : reader->background_ms;
     totals_add(reader->log.tier_totals, "deopts", lab_number_member(event, "deopts"));
     const char *tier;
     json_t *time_ns;
@@ -158,40 +202,142 @@ static void read_end(Reader *reader, json_t *event) {
         add_tier_total(reader, tier, "running ms", json_number_value(time_ns) / 1e6);
 }
 
-static void read_rare_record(Reader *reader, const char *line) {
-    json_auto_t *event = json_loads(line, 0, NULL);
-    const char *type = lab_text_member(event, "type");
-    if (strcmp(type, "run") == 0 && !reader->log.run) {
-        reader->log.run = json_incref(event);
-        reader->start_ns = lab_number_member(event, "start_ns");
-    } else if (strcmp(type, "end") == 0 && !reader->log.end) {
-        read_end(reader, event);
-    } else {
-        read_code_event(reader, type, event);
+static bool has_type(const char *line, const char *quoted_type) {
+    return lab_has_prefix(find_field(line, KEY("type")) ?: "", quoted_type);
+}
+
+static void read_record(Reader *reader, const char *line) {
+    if (has_type(line, "\"pause\"")) {
+        read_pause(reader, line);
+    } else if (has_type(line, "\"collection\"")) {
+        read_collection(reader, line);
+    } else if (!has_type(line, "\"iteration\"") && !has_type(line, "\"task\"")) {
+        json_auto_t *event = json_loads(line, 0, NULL);
+        if (has_type(line, "\"end\"") && event && !reader->log.end)
+            read_end(reader, event);
+        else
+            read_code_event(reader, lab_text_member(event, "type"), event);
     }
 }
 
-RunLog run_log_read(Lab *lab, const char *path, FILE *pauses_csv, const char *row_start) {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return (RunLog){0};
-    Reader reader = {lab,          {.tier_totals = json_object()}, pauses_csv, row_start, NAN,
-                     json_object()};
+// A sum is null if any of its terms is.
+static void add_counts(json_t *totals, const json_t *counts) {
+    const char *name;
+    json_t *count;
+    json_object_foreach ((json_t *)counts, name, count) {
+        const json_t *total = json_object_get(totals, name);
+        json_object_set_new(
+            totals, name,
+            json_is_integer(count) && !json_is_null(total)
+                ? json_integer(json_integer_value(total) + json_integer_value(count))
+                : json_null());
+    }
+}
+
+// The one of `accounts` that differs from `like` only in its counts. It is added if there is none.
+static json_t *find_account(json_t *accounts, const json_t *like) {
+    json_auto_t *fresh = json_copy((json_t *)like);
+    size_t index;
+    json_t *account;
+    json_array_foreach (accounts, index, account) {
+        json_object_set(fresh, "counters", json_object_get(account, "counters"));
+        if (json_equal(fresh, account))
+            return account;
+    }
+    json_object_set_new(fresh, "counters", json_object());
+    json_array_append(accounts, fresh);
+    return fresh;
+}
+
+static void add_timed_counters(RunLog *log, const json_t *iteration) {
+    if (!json_is_object(json_object_get(iteration, "counters")))
+        return;
+    if (!log->timed_counters)
+        log->timed_counters = json_pack("{s{} s[]}", "counters", "counters_by_activity");
+    add_counts(json_object_get(log->timed_counters, "counters"),
+               json_object_get(iteration, "counters"));
+    json_t *accounts = json_object_get(log->timed_counters, "counters_by_activity"), *account;
+    size_t index;
+    json_array_foreach (json_object_get(iteration, "counters_by_activity"), index, account)
+        if (json_is_object(account))
+            add_counts(json_object_get(find_account(accounts, account), "counters"),
+                       json_object_get(account, "counters"));
+}
+
+static void read_iteration(Reader *reader, const json_t *event) {
+    Window *timed = &reader->log.timed;
+    double start = since_start(reader, lab_number_member(event, "start_ns"));
+    double length = lab_number_member(event, "duration_ns") / 1e6;
+    if (!isnan(start))
+        VECTOR_PUSH(&reader->iterations, (Span){start, start + length});
+    if (!is_timed(reader, (double)reader->log.iteration_count++))
+        return;
+    if (!isnan(start))
+        window_add_stretch(timed, (Span){start, start + length});
+    timed->length_ms += length;
+    timed->cpu_ms += lab_number_member(event, "cpu_ns") / 1e6;
+    timed->collector_cpu_ms += lab_number_member(event, "background_collector_cpu_ns") / 1e6;
+    add_timed_counters(&reader->log, event);
+}
+
+// An iteration's record follows its pauses, so the windows are found in a pass of their own.
+static void read_outline(Reader *reader, const char *line) {
+    if (has_type(line, "\"iteration\"")) {
+        json_auto_t *event = json_loads(line, 0, NULL);
+        read_iteration(reader, event);
+    } else if (!reader->log.run && has_type(line, "\"run\"")) {
+        reader->log.run = json_loads(line, 0, NULL);
+        reader->start_ns = lab_number_member(reader->log.run, "start_ns");
+    }
+}
+
+static void read_lines(Reader *reader, FILE *file, void (*read_line)(Reader *, const char *)) {
+    rewind(file);
     char *line = NULL;
     size_t capacity = 0;
     for (ssize_t length;
-         (length = getline(&line, &capacity, file)) > 0 && line[length - 1] == '\n';) {
-        const char *type = find_field(line, KEY("type")) ?: "";
-        if (lab_has_prefix(type, "\"pause\""))
-            read_pause(&reader, line);
-        else if (lab_has_prefix(type, "\"collection\""))
-            read_collection(&reader, line);
-        else if (!lab_has_prefix(type, "\"iteration\"") && !lab_has_prefix(type, "\"task\""))
-            read_rare_record(&reader, line);
-    }
+         (length = getline(&line, &capacity, file)) > 0 && line[length - 1] == '\n';)
+        read_line(reader, line);
     free(line);
+}
+
+// The last record counts the others, so lines that are lost from the middle show too.
+static const char *find_damage(const Reader *reader) {
+    const RunLog *log = &reader->log;
+    if (!log->end)
+        return "its event log stops short";
+    if (!log->run || lab_number_member(log->end, "events_dropped") != 0)
+        return "its event log lacks some records";
+    const struct {
+        const char *name;
+        double found;
+    } counts[] = {{"pauses", log->process.pause_lengths.count},
+                  {"collections", reader->collections},
+                  {"compiles", reader->compiles}};
+    for (size_t index = 0; index < COUNT_OF(counts); index++) {
+        double logged = lab_number_member(log->end, counts[index].name);
+        if (!isnan(logged) && logged != counts[index].found)
+            return lab_format(reader->lab, "its event log has %.0f of its %.0f %s",
+                              counts[index].found, logged, counts[index].name);
+    }
+    return NULL;
+}
+
+RunLog run_log_read(Lab *lab, const RunLogRequest *request) {
+    FILE *file = fopen(request->path, "re");
+    if (!file)
+        return (RunLog){.damage = errno == ENOENT
+                                      ? "it has no event log"
+                                      : lab_format(lab, "its event log cannot be read (%m)")};
+    Reader reader = {
+        lab, request, {.tier_totals = json_object()}, NAN, .tier_by_code = json_object()};
+    window_add_stretch(&reader.log.process, (Span){0, INFINITY});
+    read_lines(&reader, file, read_outline);
+    read_lines(&reader, file, read_record);
     fclose(file);
+    reader.log.damage = find_damage(&reader);
     json_decref(reader.tier_by_code);
+    VECTOR_FREE(&reader.iterations);
     return reader.log;
 }
 
@@ -199,8 +345,9 @@ void run_log_free(RunLog *log) {
     json_decref(log->run);
     json_decref(log->end);
     json_decref(log->tier_totals);
-    VECTOR_FREE(&log->pause_lengths);
-    VECTOR_FREE(&log->pauses);
+    json_decref(log->timed_counters);
+    window_free(&log->process);
+    window_free(&log->timed);
     VECTOR_FREE(&log->heap);
     VECTOR_FOR_EACH (timeline, &log->tiers)
         VECTOR_FREE(&timeline->points);

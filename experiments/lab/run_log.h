@@ -3,8 +3,7 @@
 #pragma once
 
 #include "experiments/lab/lab.h"
-#include "experiments/lab/statistics.h"
-#include "experiments/lab/utilization.h"
+#include "experiments/lab/window.h"
 
 typedef struct Point {
     double x, y;
@@ -21,23 +20,26 @@ typedef struct TierTimeline {
 typedef VECTOR(TierTimeline) TierTimelines;
 
 typedef struct RunLog {
-    json_t *run, *end; // The first and last records, or NULL.
-    bool is_whole;
-    Numbers pause_lengths;
-    Spans pauses; // Those that have a start.
-    double pause_ms, collector_cpu_ms;
-    struct {
-        double pause_ms, cpu_ms; // The same two.
-        double unbroken_ms;      // In collections during which no other ended.
-    } collected;                 // Up to the end of the last collection.
-    json_t *tier_totals;         // Numbers, by their names in tiers.csv.
-    Points heap;                 // Bytes in use before and after each collection.
+    json_t *run, *end;  // The first and last records, or NULL.
+    const char *damage; // How it falls short of a whole log, or NULL.
+    size_t iteration_count;
+    Window process, timed;
+    json_t *timed_counters; // Sums of the timed iterations' `counters` and `counters_by_activity`.
+    json_t *tier_totals;    // Numbers, by their names in tiers.csv.
+    Points heap;            // Bytes in use before and after each collection.
     TierTimelines tiers;
 } RunLog;
 
-// Each pause is also written to `pauses_csv`, unless that is NULL, as a row that starts with
-// `row_start`. A log that is absent or stops short gives what it has.
-RunLog run_log_read(Lab *lab, const char *path, FILE *pauses_csv, const char *row_start);
+typedef struct RunLogRequest {
+    const char *path;
+    size_t warmup;         // The iterations that are not timed.
+    bool is_timed_whole;   // The run's time is the process's, so `timed` is left empty.
+    FILE *pauses_csv;      // Gets a row for each pause, unless it is NULL.
+    const char *row_start; // Of each such row.
+} RunLogRequest;
+
+// A log that is absent or stops short gives what it has.
+RunLog run_log_read(Lab *lab, const RunLogRequest *request);
 void run_log_free(RunLog *log);
 
 // The part of a `run` record that a report's provenance shows.

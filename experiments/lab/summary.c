@@ -25,15 +25,18 @@ static Strings main_row(Lab *lab, const Cell *cell) {
                           format_count(lab, statistics_mean(&cell->pause_counts)));
     double figures[] = {distribution_at(&cell->pauses, 50), distribution_at(&cell->pauses, 99),
                         distribution_at(&cell->pauses, 100),
-                        statistics_maximum(&cell->peak_residents) / MIB};
+                        statistics_maximum(&cell->peak_residents) / MIB,
+                        distribution_at(&cell->process->pauses, 100)};
     add_numbers(lab, &row, figures, COUNT_OF(figures));
     return row;
 }
 
 static Table main_table(Lab *lab, const Results *results, size_t benchmark) {
     Table table = {STRINGS(lab, "configuration", "time ms", "ratio", "95% interval", "pauses",
-                           "median ms", "p99 ms", "max ms", "peak MiB"),
-                   .name = "summary", .caption = "Time, pauses and memory"};
+                           "median ms", "p99 ms", "max ms", "peak MiB", "process max ms"),
+                   .name = "summary",
+                   .caption = lab_format(lab, "Time, pauses in %s, and memory",
+                                         results_window_phrase(results, benchmark))};
     FOR_EACH_CELL (cell, results, benchmark) {
         if (cell->times.count)
             ARENA_PUSH(&lab->arena, &table.rows, main_row(lab, cell));
@@ -66,33 +69,56 @@ static void add_run_mean(Lab *lab, Strings *row, const Numbers *sample) {
 
 static Table pause_table(Lab *lab, const Results *results, size_t benchmark) {
     Table table = {STRINGS(lab, "configuration", "pauses", PERCENTILE_HEADINGS, "longest of a run",
-                           "95% interval", "total a run", "window for BMU 0.5"),
-                   .name = "pauses", .caption = "The pauses of all runs together, in milliseconds"};
+                           "95% interval", "total a run", "full collections a run",
+                           "window for BMU 0.5"),
+                   .name = "pauses",
+                   .caption = lab_format(lab, "The pauses in %s of all runs, in milliseconds",
+                                         results_window_phrase(results, benchmark))};
     FOR_EACH_CELL (cell, results, benchmark) {
         if (!cell->pauses.count)
             continue;
         Strings row = percentile_row(lab, cell, &cell->pauses);
         add_run_mean(lab, &row, &cell->longest_pauses);
-        add_numbers(lab, &row,
-                    (double[]){statistics_mean(&cell->pause_totals), cell_responsive_window(cell)},
-                    2);
+        double figures[] = {statistics_mean(&cell->pause_totals),
+                            statistics_mean(&cell->full_collections), cell_responsive_window(cell)};
+        add_numbers(lab, &row, figures, COUNT_OF(figures));
         ARENA_PUSH(&lab->arena, &table.rows, row);
     }
     return table;
 }
 
-static Table latency_table(Lab *lab, const Results *results, size_t benchmark) {
-    Table table = {STRINGS(lab, "configuration", "requests", PERCENTILE_HEADINGS, "metered median",
-                           "p90", "p99", "p99.9", "p99.99", "max"),
-                   .name = "latency",
-                   .caption = "Simple, then metered, request latency in milliseconds"};
+static Table latency_table(Lab *lab, const Results *results, size_t benchmark, LatencyKind kind,
+                           const char *name, const char *caption) {
+    Table table = {STRINGS(lab, "configuration", "requests", PERCENTILE_HEADINGS), .name = name,
+                   .caption = caption};
+    FOR_EACH_CELL (cell, results, benchmark)
+        if (cell->latencies[kind].count)
+            ARENA_PUSH(&lab->arena, &table.rows, percentile_row(lab, cell, &cell->latencies[kind]));
+    return table;
+}
+
+static Table open_loop_table(Lab *lab, const Results *results, size_t benchmark) {
+    return latency_table(lab, results, benchmark, LATENCY_OPEN_LOOP, "open-loop-latency",
+                         "Request latency from arrival to reply, in milliseconds");
+}
+
+static Table metered_100ms_table(Lab *lab, const Results *results, size_t benchmark) {
+    return latency_table(lab, results, benchmark, LATENCY_METERED_100MS, "metered-100ms-latency",
+                         "Metered request latency with 100 ms of smoothing, in milliseconds");
+}
+
+static Table closed_loop_table(Lab *lab, const Results *results, size_t benchmark) {
+    Table table =
+        latency_table(lab, results, benchmark, LATENCY_SIMPLE, "latency",
+                      "Simple request latency, then metered with full smoothing, in milliseconds");
+    Strings headings = STRINGS(lab, "metered median", "p90", "p99", "p99.9", "p99.99", "max");
+    lab_append(lab, &table.header, &headings);
+    Strings *row = table.rows.items;
     FOR_EACH_CELL (cell, results, benchmark) {
-        if (!cell->simple_latency.count)
+        if (!cell->latencies[LATENCY_SIMPLE].count)
             continue;
-        Strings row = percentile_row(lab, cell, &cell->simple_latency);
-        Strings metered = percentile_row(lab, cell, &cell->metered_latency);
-        lab_append(lab, &row, &(Strings){metered.items + 2, metered.count - 2});
-        ARENA_PUSH(&lab->arena, &table.rows, row);
+        Strings metered = percentile_row(lab, cell, &cell->latencies[LATENCY_METERED]);
+        lab_append(lab, row++, &(Strings){metered.items + 2, metered.count - 2});
     }
     return table;
 }
@@ -100,7 +126,9 @@ static Table latency_table(Lab *lab, const Results *results, size_t benchmark) {
 static Table overhead_table(Lab *lab, const Results *results, size_t benchmark) {
     Table table = {STRINGS(lab, "configuration", "wall time", "95% interval", "CPU time",
                            "95% interval", "heap MiB", "peak heap MiB"),
-                   .name = "overhead", .caption = "Lower-bound overhead of collection"};
+                   .name = "overhead",
+                   .caption = lab_format(lab, "Lower-bound overhead of collection in %s",
+                                         results_window_phrase(results, benchmark))};
     FOR_EACH_CELL (cell, results, benchmark) {
         Estimate wall = cell->overheads[CLOCK_WALL].estimate,
                  cpu = cell->overheads[CLOCK_CPU].estimate;
@@ -133,8 +161,9 @@ static Table warmup_table(Lab *lab, const Results *results, size_t benchmark) {
 }
 
 static Table tier_table(Lab *lab, const Results *results, size_t benchmark) {
-    Table table = {STRINGS(lab, "configuration"), .name = "tiers",
-                   .caption = "Tiers, in a mean run. Running times need the flag --time-tiers."};
+    Table table = {
+        STRINGS(lab, "configuration"), .name = "tiers",
+        .caption = "Tiers, in the whole of a mean run. Running times need the flag --time-tiers."};
     const char *name;
     json_t *total;
     FOR_EACH_CELL (cell, results, benchmark)
@@ -146,30 +175,46 @@ static Table tier_table(Lab *lab, const Results *results, size_t benchmark) {
         Strings row = STRINGS(lab, cell->configuration);
         for (size_t column = 1; column < table.header.count; column++) {
             double sum = lab_number_member(cell->tier_totals, table.header.items[column]);
-            ARENA_PUSH(&lab->arena, &row, table_number(lab, sum / cell->pause_counts.count));
+            ARENA_PUSH(&lab->arena, &row, table_number(lab, sum / cell->logged_runs));
         }
         ARENA_PUSH(&lab->arena, &table.rows, row);
     }
     return table;
 }
 
-static Table (*const benchmark_tables[])(Lab *, const Results *, size_t) = {
-    main_table, pause_table, latency_table, overhead_table, warmup_table, tier_table, counter_table,
+static const struct {
+    Table (*make)(Lab *, const Results *, size_t);
+    bool has_twin; // The same table of the whole process follows it.
+} benchmark_tables[] = {
+    {main_table},        {open_loop_table},     {pause_table, true},
+    {closed_loop_table}, {metered_100ms_table}, {overhead_table, true},
+    {warmup_table},      {tier_table},          {counter_table},
 };
+
+static void keep(Lab *lab, Tables *tables, Table table, size_t benchmark, const char *prefix) {
+    table.name = lab_format(lab, "b%zu-%s%s", benchmark, prefix, table.name);
+    if (table.rows.count)
+        ARENA_PUSH(&lab->arena, tables, table);
+}
 
 Tables summary_benchmark_tables(Lab *lab, const Results *results, size_t benchmark) {
     Tables tables = {0};
+    bool twins_differ = strcmp(results_window_phrase(results, benchmark),
+                               results_window_phrase(results->process, benchmark)) != 0;
     for (size_t index = 0; index < COUNT_OF(benchmark_tables); index++) {
-        Table table = benchmark_tables[index](lab, results, benchmark);
-        table.name = lab_format(lab, "b%zu-%s", benchmark, table.name);
-        if (table.rows.count)
-            ARENA_PUSH(&lab->arena, &tables, table);
+        keep(lab, &tables, benchmark_tables[index].make(lab, results, benchmark), benchmark, "");
+        if (benchmark_tables[index].has_twin && twins_differ)
+            keep(lab, &tables, benchmark_tables[index].make(lab, results->process, benchmark),
+                 benchmark, "process-");
     }
     return tables;
 }
 
 bool summary_has_overview(const Results *results) {
-    return results->benchmark_count > 1 && results->configuration_count > 1;
+    size_t paced_by_program = 0;
+    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++)
+        paced_by_program += !results_cell(results, benchmark, 0)->rate;
+    return paced_by_program > 1 && results->configuration_count > 1;
 }
 
 Table summary_ratio_table(Lab *lab, const Results *results) {
@@ -194,19 +239,23 @@ Table summary_ratio_table(Lab *lab, const Results *results) {
 
 Table summary_mean_table(Lab *lab, const Results *results) {
     Table table = {STRINGS(lab, "geometric mean", "ratio", "95% interval", "wall overhead",
-                           "CPU overhead", "longest pause ms"),
+                           "CPU overhead", "longest pause ms", "process max ms"),
                    .name = "means",
-                   .caption =
-                       lab_format(lab, "Means cover %s.", lab_join(lab, &results->common, ", "))};
+                   .caption = lab_format(lab, "Means cover %s of %s.",
+                                         results_window_phrase(results, SIZE_MAX),
+                                         lab_join(lab, &results->common, ", "))};
     for (const Mean *mean = results->means; mean < results->means + results->configuration_count;
          mean++)
         if (mean->is_compared && results->common.count)
-            ARENA_PUSH(&lab->arena, &table.rows,
-                       STRINGS(lab, mean->configuration, table_ratio(lab, mean->ratio),
-                               table_interval(lab, mean->ratio),
-                               table_ratio(lab, mean->overheads[CLOCK_WALL]),
-                               table_ratio(lab, mean->overheads[CLOCK_CPU]),
-                               table_number(lab, mean->longest_pause)));
+            ARENA_PUSH(
+                &lab->arena, &table.rows,
+                STRINGS(lab, mean->configuration, table_ratio(lab, mean->ratio),
+                        table_interval(lab, mean->ratio),
+                        table_ratio(lab, mean->overheads[CLOCK_WALL]),
+                        table_ratio(lab, mean->overheads[CLOCK_CPU]),
+                        table_number(lab, mean->longest_pause),
+                        table_number(
+                            lab, results->process->means[mean - results->means].longest_pause)));
     return table;
 }
 

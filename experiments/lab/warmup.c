@@ -4,7 +4,12 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-enum { FEWEST_ITERATIONS = 8, SHORTEST_SEGMENT = 2, OUTLIER_WINDOW = 200 };
+enum {
+    FEWEST_ITERATIONS = 8,
+    FEWEST_FLAT_ITERATIONS = 20,
+    SHORTEST_SEGMENT = 2,
+    OUTLIER_WINDOW = 200
+};
 
 static const double penalty_factor = 15;
 
@@ -12,8 +17,12 @@ static const double penalty_factor = 15;
 // their own; the second is the least difference between segments that matters.
 static const double finest_deviation = 0.001, least_difference = 0.01;
 
+// Iterations are called steady only if a step of this share would have been found among them.
+static const double largest_unseen_step = 0.1;
+
 const char *warmup_name(WarmupKind kind) {
-    static const char *const names[] = {"flat", "warm-up", "slowdown", "no steady state", ""};
+    static const char *const names[] = {
+        "flat", "warm-up", "slowdown", "no steady state", "too few to tell", ""};
     return names[kind];
 }
 
@@ -84,13 +93,20 @@ static bool is_outlier(const Numbers *times, size_t index) {
     return fabs(times->items[index] - statistics_percentile(&window, 50)) > 3 * spread;
 }
 
+// A step of d in the middle of n times multiplies their variance by 1 + (d / 2s)^2, where s is
+// their deviation, and so is found if n times the logarithm of that is above the penalty. A step
+// that was missed is part of s, which only makes this more cautious.
+static double least_visible_step(double deviation, size_t count, size_t all_count) {
+    return 2 * deviation * sqrt(expm1(penalty_factor * log((double)all_count) / (double)count));
+}
+
 // `indices` gives the iteration that each of the times belongs to.
 static Warmup classify_segments(const Numbers *times, const Numbers *indices,
                                 const Numbers *changes) {
     size_t last = (size_t)VECTOR_LAST(changes), last_count = times->count - last;
     double steady = gsl_stats_mean(times->items + last, 1, last_count);
-    double tolerance =
-        MAX(gsl_stats_sd(times->items + last, 1, last_count), least_difference * steady);
+    double deviation = gsl_stats_sd(times->items + last, 1, last_count);
+    double tolerance = MAX(deviation, least_difference * steady);
     Warmup warmup = {WARMUP_FLAT, 0};
     for (size_t segment = 0; segment + 1 < changes->count; segment++) {
         size_t start = (size_t)changes->items[segment], end = (size_t)changes->items[segment + 1];
@@ -100,14 +116,19 @@ static Warmup classify_segments(const Numbers *times, const Numbers *indices,
         if (4 * end > 3 * (size_t)times->count)
             return (Warmup){WARMUP_NEVER_STEADY, NAN};
         bool was_faster = mean < steady || warmup.kind == WARMUP_SLOWS_DOWN;
-        warmup = (Warmup){was_faster ? WARMUP_SLOWS_DOWN : WARMUP_WARMS_UP, indices->items[end]};
+        warmup = (Warmup){was_faster ? WARMUP_SLOWS_DOWN : WARMUP_WARMS_UP, indices->items[end],
+                          (size_t)indices->items[end]};
     }
+    bool could_miss_step =
+        least_visible_step(deviation, last_count, times->count) > largest_unseen_step * steady;
+    if (could_miss_step && warmup.kind != WARMUP_SLOWS_DOWN)
+        return (Warmup){WARMUP_TOO_FEW, NAN, warmup.last_change};
     return warmup;
 }
 
 Warmup warmup_classify(const Numbers *times) {
     if (times->count < FEWEST_ITERATIONS)
-        return (Warmup){WARMUP_UNKNOWN, NAN};
+        return (Warmup){times->count ? WARMUP_TOO_FEW : WARMUP_UNKNOWN, NAN};
     Numbers kept = {0}, indices = {0};
     for (size_t index = 0; index < times->count; index++) {
         if (is_outlier(times, index))
@@ -120,5 +141,6 @@ Warmup warmup_classify(const Numbers *times) {
     VECTOR_FREE(&kept);
     VECTOR_FREE(&indices);
     VECTOR_FREE(&changes);
-    return warmup;
+    bool is_short = warmup.kind == WARMUP_FLAT && times->count < FEWEST_FLAT_ITERATIONS;
+    return is_short ? (Warmup){WARMUP_TOO_FEW, NAN} : warmup;
 }

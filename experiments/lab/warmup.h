@@ -9,13 +9,15 @@ typedef enum WarmupKind {
     WARMUP_WARMS_UP,
     WARMUP_SLOWS_DOWN,
     WARMUP_NEVER_STEADY,
-    WARMUP_UNKNOWN, // There are too few iterations to tell.
+    WARMUP_TOO_FEW, // For their noise: a change could have gone unseen.
+    WARMUP_UNKNOWN, // There are no iterations.
     WARMUP_KIND_COUNT
 } WarmupKind;
 
 typedef struct Warmup {
     WarmupKind kind;
     double steady_from; // The first iteration of the steady state, or NaN.
+    size_t last_change; // The iteration after the last that was found to be unlike the rest, or 0.
 } Warmup;
 
 // "" for WARMUP_UNKNOWN.

@@ -33,14 +33,14 @@ const char *pretend_to_capture(Lab *lab, const Strings *arguments, const char *f
 }
 
 static void read_logs(Lab *lab, const char *path) {
-    RunLog log = run_log_read(lab, path, NULL, "");
+    RunLog log = run_log_read(lab, &(RunLogRequest){path, .warmup = 1});
     run_log_free(&log);
     peer_log_read_javascriptcore(lab, path, &(PeerLog){0});
     peer_log_read_spidermonkey(lab, path, &(PeerLog){0});
     Latencies latencies = {0};
     latencies_read(&latencies, path);
-    VECTOR_FREE(&latencies.simple);
-    VECTOR_FREE(&latencies.metered);
+    for (LatencyKind kind = 0; kind < LATENCY_KIND_COUNT; kind++)
+        VECTOR_FREE(&latencies.of_kind[kind]);
     peer_log_read_v8(lab, path, &(PeerLog){0}); // Last, since it refuses what is not JSON.
 }
 
