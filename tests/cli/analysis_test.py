@@ -90,7 +90,7 @@ class Figures(AnalysisTest):
                  for row in self.rows("utilization.csv") if row["configuration"] == "two"}
         self.assertEqual([curve.get(window) for window in ("10", "20", "50", "100", "150")],
                          [(0, 0), (0.5, 0.333), (0.6, 0.6), (0.8, 0.8), None])
-        self.assertEqual(list(self.rows("pauses.csv")[1].values())[4:],
+        self.assertEqual(list(self.rows("pauses.csv")[1].values())[4:10],
                          ["40", "10", "10", "minor", 'a "type":"end", \\', "1"])
 
     def test_latency_is_metered_within_each_iteration(self) -> None:
@@ -206,7 +206,7 @@ class Figures(AnalysisTest):
         self.expect(0, LAB, "report", "out")
         self.assertEqual([(run["status"], run["pauses"]) for run in self.rows("runs.csv")],
                          [("ok", ""), ("not-run", ""), ("ok", "1")])
-        self.make({"b": {"a": timed(1)}}, schema=2)
+        self.make({"b": {"a": timed(1)}}, schema=3)
         self.assertIn("newer dyno-lab", self.expect(2, LAB, "report", "out").stderr)
         self.assertIn("not a results folder", self.expect(2, LAB, "report", ".").stderr)
 

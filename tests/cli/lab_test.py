@@ -59,7 +59,7 @@ class Running(LabTest):
         runs, pauses = self.rows("runs.csv"), self.rows("pauses.csv")
         self.assertEqual([(run["gc"], run["max-opt"], run["status"]) for run in runs[::2]],
                          [(gc, level, "ok") for gc in ("semispace", "mark-sweep") for level in "01"])
-        self.assertEqual(sum(int(run["pauses"]) for run in runs), len(pauses))
+        self.assertEqual(sum(int(run["process_pauses"]) for run in runs), len(pauses))
         first = self.rows("summary.csv")[0]
         durations = [float(pause["duration_ms"]) for pause in pauses
                      if pause["configuration"] == first["configuration"]]

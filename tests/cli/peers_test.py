@@ -80,7 +80,7 @@ class Peers(LabTest):
         self.expect(0, LAB, "run", "e.yaml", *ONCE)
         for run in self.rows("runs.csv"):
             self.assertEqual(run["status"], "ok", run)
-            self.assertEqual(int(run["pauses"] or 0) > 0, run["configuration"] != "qjs", run)
+            self.assertEqual(int(run["process_pauses"] or 0) > 0, run["configuration"] != "qjs", run)
 
     def test_out_of_memory_is_told_from_a_crash(self) -> None:
         peer = self.stand_in("other", """case $1 in *driver.js) exit;; esac

@@ -1,15 +1,19 @@
 """dyno-lab publish, and the studies that it has published in results/."""
+import csv
 import json
 import re
 import shutil
+from pathlib import Path
 
 from cli import DYNO, LAB
 from cli.lab_test import CHURN, QUICK, LabTest
 from runner import ROOT
 
 
-def to_six_digits(text: str) -> str:
-    return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.6g}", text)
+def read_columns(path: Path) -> dict[str, list[str]]:
+    """With numbers to six digits."""
+    text = re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.6g}", path.read_text())
+    return {name: values for name, *values in zip(*csv.reader(text.splitlines()))}
 
 
 class Publishing(LabTest):
@@ -91,7 +95,6 @@ class Studies(LabTest):
                 self.assertTrue((copy / figure).exists() and (study.parent / figure).exists(), figure)
             for table in [*copy.rglob("means.csv"), *copy.rglob("regret.csv")]:
                 if table.parent.name != "figures":
-                    tables = table, study.parent / table.relative_to(copy)
-                    rebuilt, committed = (to_six_digits(path.read_text()) for path in tables)
-                    self.assertEqual(rebuilt, committed, table)
+                    rebuilt, committed = read_columns(table), read_columns(study.parent / table.relative_to(copy))
+                    self.assertEqual({name: rebuilt[name] for name in committed}, committed, table)
         self.assertTrue((self.folder / "pauses/report.html").exists())
