@@ -63,7 +63,7 @@ class Running(LabTest):
         first = self.rows("summary.csv")[0]
         durations = [float(pause["duration_ms"]) for pause in pauses
                      if pause["configuration"] == first["configuration"]]
-        self.assertEqual(float(first["max_pause_ms"]), max(durations))
+        self.assertEqual(float(first["process_max_pause_ms"]), max(durations))
         self.assertAlmostEqual(float(first["time_ms"]) ** 2,
                                float(runs[0]["time_ms"]) * float(runs[1]["time_ms"]), 3)
         report = self.folder / "out/report.html"
