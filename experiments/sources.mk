@@ -1,7 +1,8 @@
 bin_PROGRAMS += dyno-lab
 dyno_lab_CPPFLAGS = $(AM_CPPFLAGS) $(YAML_CFLAGS) $(JANSSON_CFLAGS) $(GSL_CFLAGS) \
 	-DSOURCE_DATA='"$(abs_srcdir)/experiments"' \
-	-DINSTALLED_DATA='"$(call relative_path,$(bindir),$(pkgdatadir))"'
+	-DINSTALLED_DATA='"$(call relative_path,$(bindir),$(pkgdatadir))"' \
+	-DINSTALLED_HELPERS='"$(call relative_path,$(bindir),$(pkglibexecdir))"'
 dyno_lab_LDADD = $(YAML_LIBS) $(JANSSON_LIBS) $(GSL_LIBS) $(YAML_RPATH) $(JANSSON_RPATH) $(GSL_RPATH)
 
 # The lab runs the engine as a program and links only its plumbing and tiering policies.
@@ -59,6 +60,13 @@ dyno_lab_SOURCES += experiments/lab/utilization.c experiments/lab/utilization.h
 dyno_lab_SOURCES += experiments/lab/warmup.c experiments/lab/warmup.h
 dyno_lab_SOURCES += experiments/lab/warnings.c experiments/lab/warnings.h
 dyno_lab_SOURCES += experiments/lab/window.c experiments/lab/window.h
+
+# What the lab runs programs with. A sanitizer would add its own memory to theirs.
+HELPER_CFLAGS = -std=gnu17 -Wall -Wextra -fPIC $(WERROR)
+pkglibexec_PROGRAMS = dyno-lab-launcher
+EXTRA_dyno_lab_DEPENDENCIES = $(pkglibexec_PROGRAMS)
+dyno_lab_launcher_SOURCES = experiments/lab/launcher.c experiments/lab/launcher.h
+dyno_lab_launcher_CFLAGS = $(HELPER_CFLAGS)
 
 driverdir = $(pkgdatadir)/lab
 dist_driver_DATA = experiments/lab/driver.js experiments/lab/node-shell.cjs

@@ -23,6 +23,7 @@ typedef struct Configuration {
     Strings names;          // The label's part for each varied flag.
     Strings values;         // Of each varied flag; empty for a peer.
     Strings command;        // The program and its flags.
+    Strings environment;    // A peer's, as NAME=VALUE.
     double heap_multiple;   // Of the benchmark's minimum heap, or 0.
     bool is_peer;
 } Configuration;

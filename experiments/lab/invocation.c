@@ -123,6 +123,7 @@ json_t *invocation_run(Lab *lab, const Invocation *invocation) {
         .output = create_output(invocation->output_path),
         .errors = invocation->errors_path ? create_output(invocation->errors_path) : 0,
         .cpus = *experiment->pin ? &experiment->cpus : NULL,
+        .environment = invocation->environment,
     };
     Strings *arguments = &command.arguments;
     lab_append(lab, arguments, &invocation->command);

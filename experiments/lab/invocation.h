@@ -13,6 +13,7 @@ typedef struct Invocation {
     Strings command;         // The engine and all its flags.
     const char *output_path; // Takes what the process prints.
     const char *errors_path; // Unless it is NULL, takes standard error instead.
+    Strings environment;     // NAME=VALUE.
 } Invocation;
 
 // Writes the scripts that run before and after the benchmark's own.

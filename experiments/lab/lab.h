@@ -22,10 +22,11 @@ typedef VECTOR(const char *) Strings;
 
 typedef struct Lab {
     Arena arena;
-    const char *program;     // dyno-lab itself.
-    const char *dyno;        // The engine under test.
-    const char *data_folder; // Holds workloads/, suites/ and lab/*.js.
-    json_t *saved_scripts;   // Copies that stand in for scripts, by the experiment's name for each.
+    const char *program;       // dyno-lab itself.
+    const char *dyno;          // The engine under test.
+    const char *data_folder;   // Holds workloads/, suites/ and lab/*.js.
+    const char *helper_folder; // Holds what the lab runs programs with.
+    json_t *saved_scripts; // Copies that stand in for scripts, by the experiment's name for each.
 } Lab;
 
 enum { EXIT_LAB_FAILED = 1 };

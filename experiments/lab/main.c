@@ -441,6 +441,7 @@ static void locate_files(Lab *lab) {
     const char *folder = lab_folder_of(lab, lab->program);
     bool is_installed = !lab_is_file(lab_format(lab, "%s/config.status", folder));
     lab->data_folder = lab_resolve(lab, folder, is_installed ? INSTALLED_DATA : SOURCE_DATA);
+    lab->helper_folder = is_installed ? lab_resolve(lab, folder, INSTALLED_HELPERS) : folder;
 }
 
 static int dispatch(Lab *lab, char **arguments) {

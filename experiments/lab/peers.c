@@ -52,15 +52,19 @@ static void start_javascriptcore_log(Lab *lab, Invocation *invocation, const cha
     invocation->errors_path = lab_format(lab, "%s.log", stem);
 }
 
+static void start_bun_log(Lab *lab, Invocation *invocation, const char *stem) {
+    ARENA_PUSH(&lab->arena, &invocation->environment, "BUN_JSC_logGC=1");
+    invocation->errors_path = lab_format(lab, "%s.log", stem);
+}
+
 static bool read_javascriptcore_log(Lab *lab, const Invocation *invocation, const char *stem,
                                     PeerLog *log) {
     return peer_log_read_javascriptcore(lab, invocation->errors_path, log);
 }
 
 static void start_spidermonkey_log(Lab *lab, Invocation *invocation, const char *stem) {
-    insert_argument(lab, &invocation->command, 0, "/usr/bin/env");
-    insert_argument(lab, &invocation->command, 1, "JS_GC_PROFILE=0");
-    insert_argument(lab, &invocation->command, 2, "JS_GC_PROFILE_NURSERY=0");
+    ARENA_PUSH(&lab->arena, &invocation->environment, "JS_GC_PROFILE=0");
+    ARENA_PUSH(&lab->arena, &invocation->environment, "JS_GC_PROFILE_NURSERY=0");
 }
 
 static bool read_spidermonkey_log(Lab *lab, const Invocation *invocation, const char *stem,
@@ -78,6 +82,10 @@ static const PeerKind kinds[] = {
                "does not show sweeping on allocation, finalizers or background work. The shell's "
                "clock ticks every 20 microseconds, which limits request latency.",
      start_javascriptcore_log, read_javascriptcore_log},
+    {"bun", "npm's @oven/bun-linux-x64", "--no-install", "node-shell.cjs",
+     .limits = "Bun's log has no timestamps, so there is no mutator utilization. It does not show "
+               "sweeping on allocation, finalizers or background work.",
+     start_bun_log, read_javascriptcore_log},
     {"js102", "Debian's libmozjs-102-dev", .shell_script = "js102-shell.js",
      .limits = "SpiderMonkey's log has the slices of a major collection in whole milliseconds, so "
                "a shorter one counts as 0. It does not show background work or the heap's size.",
@@ -97,16 +105,20 @@ static const PeerKind *kind_of(const char *program) {
 
 // Has the peer load the driver, which also shows that it has `print` and `performance`.
 static bool check_flags(Document *document, Node *node, const char *folder,
-                        const Strings *command) {
+                        const Configuration *peer) {
     Lab *lab = document->lab;
+    const Strings *command = &peer->command;
     Strings trial = {0};
     lab_append(lab, &trial, command);
     const char *strict_flag = kind_of(command->items[0])->strict_flag;
     if (strict_flag)
         insert_argument(lab, &trial, 1, strict_flag);
     ARENA_PUSH(&lab->arena, &trial, lab_format(lab, "%s/lab/driver.js", lab->data_folder));
+    Strings with_environment = STRINGS(lab, "env");
+    lab_append(lab, &with_environment, &peer->environment);
+    lab_append(lab, &with_environment, &trial);
     int status;
-    const char *output = process_check(lab, &trial, folder, &status);
+    const char *output = process_check(lab, &with_environment, folder, &status);
     if (output)
         document_mistake(document, node, "the peer '%s' does not start: %.*s",
                          document_text(document, node), (int)strcspn(output, "\n"), output);
@@ -137,6 +149,8 @@ bool peer_read(Document *document, Node *node, const char *folder, Configuration
     Strings *command = &peer->command;
     char *rest = lab_format(lab, "%s", peer->label);
     const char *name = strtok_r(rest, " ", &rest) ?: "";
+    for (; name[strcspn(name, "=/")] == '='; name = strtok_r(rest, " ", &rest) ?: "")
+        ARENA_PUSH(&lab->arena, &peer->environment, name);
     const PeerKind *kind = kind_of(name);
     const char *program = *name ? process_find_program(lab, folder, name) : NULL;
     if (!program) {
@@ -150,7 +164,7 @@ bool peer_read(Document *document, Node *node, const char *folder, Configuration
     if (kind->shell_script)
         ARENA_PUSH(&lab->arena, command,
                    lab_format(lab, "%s/lab/%s", lab->data_folder, kind->shell_script));
-    return check_flags(document, node, folder, command);
+    return check_flags(document, node, folder, peer);
 }
 
 // No peer has an exit status for running out of memory, but each says so in these words.

@@ -1,32 +1,59 @@
 // Child processes: starting, timing and finding them.
 #include "experiments/lab/process.h"
 
+#include "experiments/lab/launcher.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_CANNOT_START = 127, CHECK_TIMEOUT_SECONDS = 300 };
+enum { CHECK_TIMEOUT_SECONDS = 300 };
 
-// The child dies with the lab, and at its time-out: an interval timer survives exec.
-static _Noreturn void become(const Command *command, const char *const *arguments) {
-    int64_t microseconds = (int64_t)(command->timeout * 1e6);
-    struct itimerval deadline = {.it_value = {microseconds / 1000000, microseconds % 1000000}};
+// The launcher dies with the lab, and passes all of this on to the program.
+static _Noreturn void become_launcher(const Command *command, const char *const *arguments,
+                                      int report) {
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    signal(SIGALRM, SIG_DFL);
     if (nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
         dup2(command->output, STDOUT_FILENO) >= 0 &&
         dup2(command->errors ?: command->output, STDERR_FILENO) >= 0 &&
-        chdir(command->folder) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
-        (!command->cpus || sched_setaffinity(0, sizeof *command->cpus, command->cpus) == 0) &&
-        setitimer(ITIMER_REAL, &deadline, NULL) == 0)
-        execvp(arguments[0], (char *const *)arguments);
-    dprintf(STDERR_FILENO, "cannot run %s: %m\n", arguments[0]);
-    _exit(EXIT_CANNOT_START);
+        fcntl(report, F_SETFD, 0) == 0 && chdir(command->folder) == 0 &&
+        prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
+        (!command->cpus || sched_setaffinity(0, sizeof *command->cpus, command->cpus) == 0))
+        execv(arguments[0], (char *const *)arguments);
+    dprintf(STDERR_FILENO, "cannot run %s: %m\n", command->arguments.items[0]);
+    Launch failure = {.wait_status = W_EXITCODE(EXIT_CANNOT_START, 0)};
+    _exit(write(report, &failure, sizeof failure) != sizeof failure);
+}
+
+static Launch launch(Lab *lab, const Command *command) {
+    const char *program = command->arguments.items[0];
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) != 0)
+        lab_fail(EXIT_LAB_FAILED, "cannot run %s: %m", program);
+    Strings arguments =
+        STRINGS(lab, process_helper_path(lab, "dyno-lab-launcher"),
+                lab_format(lab, "%d", report[1]), lab_format(lab, "%.0f", command->timeout * 1e6));
+    lab_append(lab, &arguments, &command->environment);
+    ARENA_PUSH(&lab->arena, &arguments, "--");
+    lab_append(lab, &arguments, &command->arguments);
+    ARENA_PUSH(&lab->arena, &arguments, NULL);
+    pid_t launcher = fork();
+    if (launcher == 0)
+        become_launcher(command, arguments.items, report[1]);
+    close(report[1]);
+    int status;
+    if (launcher < 0 || waitpid(launcher, &status, 0) < 0)
+        lab_fail(EXIT_LAB_FAILED, "cannot run %s: %m", program);
+    if (WIFSIGNALED(status))
+        lab_fail(EXIT_LAB_FAILED, "interrupted: the same command resumes");
+    Launch result;
+    if (read(report[0], &result, sizeof result) != sizeof result)
+        lab_fail(EXIT_LAB_FAILED, "cannot start a process for %s", program);
+    close(report[0]);
+    return result;
 }
 
 static double milliseconds(struct timeval time) {
@@ -34,25 +61,16 @@ static double milliseconds(struct timeval time) {
 }
 
 ProcessEnd process_run(Lab *lab, const Command *command) {
-    Strings arguments = {0};
-    lab_append(lab, &arguments, &command->arguments);
-    ARENA_PUSH(&lab->arena, &arguments, NULL);
-    uint64_t start = monotonic_ns();
-    pid_t child = fork();
-    if (child == 0)
-        become(command, arguments.items);
-    int status;
-    struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0)
-        lab_fail(EXIT_LAB_FAILED, "cannot run %s: %m", arguments.items[0]);
-    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    Launch run = launch(lab, command);
+    int signal = WIFSIGNALED(run.wait_status) ? WTERMSIG(run.wait_status) : 0;
     return (ProcessEnd){
-        .exit_status = signal ? -1 : WEXITSTATUS(status),
+        .exit_status = signal ? -1 : WEXITSTATUS(run.wait_status),
         .signal = signal,
         .timed_out = signal == SIGALRM,
-        .wall_ms = (double)(monotonic_ns() - start) / 1e6,
-        .cpu_ms = milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime),
-        .peak_resident_bytes = (double)usage.ru_maxrss * KIB,
+        .wall_ms = (double)(run.end.tv_sec - run.start.tv_sec) * 1e3 +
+                   (double)(run.end.tv_nsec - run.start.tv_nsec) / 1e6,
+        .cpu_ms = milliseconds(run.usage.ru_utime) + milliseconds(run.usage.ru_stime),
+        .peak_resident_bytes = (double)run.usage.ru_maxrss * KIB,
     };
 }
 
@@ -60,7 +78,7 @@ const char *process_capture(Lab *lab, const Strings *arguments, const char *fold
                             int *exit_status) {
     Command command = {*arguments, folder, CHECK_TIMEOUT_SECONDS, memfd_create("output", 0)};
     ProcessEnd end = process_run(lab, &command);
-    char output[4 * KIB];
+    char output[64 * KIB];
     ssize_t length = pread(command.output, output, sizeof output, 0);
     close(command.output);
     *exit_status = end.exit_status;
@@ -85,4 +103,11 @@ const char *process_find_program(Lab *lab, const char *folder, const char *name)
             return path;
     }
     return NULL;
+}
+
+const char *process_helper_path(Lab *lab, const char *name) {
+    const char *path = lab_format(lab, "%s/%s", lab->helper_folder, name);
+    if (!lab_is_file(path))
+        lab_fail(EXIT_LAB_FAILED, "%s is missing: build or install dyno-lab again", path);
+    return path;
 }

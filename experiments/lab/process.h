@@ -12,6 +12,7 @@ typedef struct Command {
     int output;            // The descriptor for standard output and error.
     const cpu_set_t *cpus; // NULL for any.
     int errors;            // Unless it is 0, the descriptor for standard error instead.
+    Strings environment;   // NAME=VALUE, added to the lab's own.
 } Command;
 
 typedef struct ProcessEnd {
@@ -21,6 +22,7 @@ typedef struct ProcessEnd {
     double wall_ms, cpu_ms, peak_resident_bytes;
 } ProcessEnd;
 
+// The figures are the program's alone: see launcher.c.
 ProcessEnd process_run(Lab *lab, const Command *command);
 
 // Runs a command that should be quick, and returns what it printed or else how it failed.
@@ -32,3 +34,6 @@ const char *process_check(Lab *lab, const Strings *arguments, const char *folder
 
 // The path of the program that `name` starts, or NULL.
 const char *process_find_program(Lab *lab, const char *folder, const char *name);
+
+// The path of a program or library that is built with the lab.
+const char *process_helper_path(Lab *lab, const char *name);

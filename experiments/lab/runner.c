@@ -47,6 +47,7 @@ static json_t *run_job(Lab *lab, const Experiment *experiment, const char *folde
     Invocation invocation = {experiment, folder, job->benchmark,
                              .output_path = job_file(lab, folder, job, ".txt")};
     lab_append(lab, &invocation.command, &configuration->command);
+    lab_append(lab, &invocation.environment, &configuration->environment);
     if (configuration->heap_multiple > 0) {
         MinimumHeap minimum = minimum_heap_find(lab, experiment, folder, job->benchmark);
         if (!minimum.bytes)
