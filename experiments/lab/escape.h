@@ -3,6 +3,12 @@
 
 #include <stdio.h>
 
+// A copy, to be freed, that can be shown on one line of any format. Tabs and line breaks become
+// spaces, and other control characters and those that XML forbids are spelt out: \x1B, \uFFFF.
+// Everything below but CSV, the shell and URLs shows text in this way; HTML keeps its lines.
+char *escape_visible(const char *text);
+void terminal_write_text(FILE *file, const char *text);
+
 // A CSV field, then `terminator`. NaN gives an empty field.
 void csv_write_text(FILE *file, const char *text, char terminator);
 void csv_write_number(FILE *file, double number, char terminator);
@@ -20,5 +26,5 @@ void shell_write_text(FILE *file, const char *text);
 // The inside of a data: URL.
 void url_write_text(FILE *file, const char *text);
 
-// A gnuplot string, with its quotes.
+// A gnuplot expression for text that is to be drawn. The script must have set `is_svg`.
 void gnuplot_write_text(FILE *file, const char *text);

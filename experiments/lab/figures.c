@@ -10,10 +10,6 @@ static void add_time(Lab *lab, Chart *chart, const Cell *cell) {
     chart_add_estimate(lab, chart, 0, cell->time);
 }
 
-static void add_time_by_memory(Lab *lab, Chart *chart, const Cell *cell) {
-    chart_add_estimate(lab, chart, statistics_maximum(&cell->peak_residents) / MIB, cell->time);
-}
-
 // A curve ends at the first percentile that is the greatest of the sample.
 static void add_distribution(Lab *lab, Chart *chart, const Distribution *distribution) {
     for (size_t index = 0; distribution_percentiles[index] < 100; index++) {
@@ -115,8 +111,6 @@ static const Plot plots[] = {
     {{"bmu", "Bounded mutator utilization", CHART_LINES, UTILIZATION_AXES}, add_bmu},
     {OVERHEAD_CHART("wall-overhead", "wall"), add_wall_overhead},
     {OVERHEAD_CHART("cpu-overhead", "CPU"), add_cpu_overhead},
-    {{"memory", "Time against memory", CHART_POINTS, {"peak resident size (MiB)"}, TIME_AXIS},
-     add_time_by_memory},
     {{"warmup",
       "Each iteration, as a mean of the runs",
       CHART_LINES,
@@ -133,8 +127,31 @@ static const Plot plots[] = {
 
 static void keep(Lab *lab, Charts *charts, const char *prefix, Chart chart) {
     chart.name = lab_format(lab, "%s-%s", prefix, chart.name);
-    if (chart_has_points(&chart))
-        ARENA_PUSH(&lab->arena, charts, chart);
+    charts_add(lab, charts, chart);
+}
+
+// The look of each configuration, in every figure. Those that a curve joins are a family, and the
+// curve has its colour and marker. But if there is only one curve, colours are better spent on
+// telling its points apart.
+static const Look *find_looks(Lab *lab, const Results *results) {
+    Look *looks = ARENA_ARRAY(&lab->arena, Look, results->configuration_count);
+    Curves curves = curves_find(lab, results);
+    size_t families = 0;
+    for (; curves.count > 1 && families < curves.count; families++) {
+        const Curve *curve = &curves.items[families];
+        for (size_t place = 0; place < curve->configurations.count; place++)
+            looks[curve->configurations.items[place]] = (Look){families, place};
+    }
+    for (size_t index = 0; index < results->configuration_count; index++)
+        if (curves.count <= 1 || !results->cells[index].values.count)
+            looks[index] = (Look){families++};
+    return looks;
+}
+
+// A series for one configuration of a benchmark.
+static void add_series(Lab *lab, Chart *chart, const Cell *cell, Look look) {
+    chart_add_series(lab, chart, cell->configuration, look);
+    VECTOR_LAST(&chart->series).absence = cell->times.count ? NULL : cell->failure;
 }
 
 // Gives one configuration's point of a curve.
@@ -142,6 +159,10 @@ typedef void AddToCurve(Lab *lab, Chart *chart, const Results *results, const Ce
 
 static void add_time_by_heap(Lab *lab, Chart *chart, const Results *results, const Cell *cell) {
     chart_add_estimate(lab, chart, cell->heap / MIB, cell->time);
+}
+
+static void add_time_by_memory(Lab *lab, Chart *chart, const Results *results, const Cell *cell) {
+    chart_add_estimate(lab, chart, statistics_maximum(&cell->peak_residents) / MIB, cell->time);
 }
 
 // The others are of means, and are given the first benchmark's cell.
@@ -174,21 +195,43 @@ static void add_balance(Lab *lab, Chart *chart, const Results *results, const Ce
                        statistics_geometric_mean(&balance.collection));
 }
 
+// A series for each curve, and for each configuration that is on none of several.
+static Chart plot_families(Lab *lab, const Results *results, const Cell *cells, Chart chart,
+                           AddToCurve *add_point) {
+    Curves curves = curves_find(lab, results);
+    const Look *looks = find_looks(lab, results);
+    for (size_t first = 0; first < results->configuration_count; first++) {
+        size_t family = looks[first].family;
+        if (looks[first].variant > 0)
+            continue;
+        bool is_curve = curves.count > 1 && family < curves.count;
+        chart_add_series(lab, &chart,
+                         is_curve ? curves.items[family].label : cells[first].configuration,
+                         looks[first]);
+        for (size_t index = first; index < results->configuration_count; index++)
+            if (looks[index].family == family)
+                add_point(lab, &chart, results, &cells[index]);
+        points_sort(&VECTOR_LAST(&chart.series).points);
+    }
+    return chart;
+}
+
+// Has no series unless some curve has a length.
 static Chart plot_curves(Lab *lab, const Results *results, const Cell *cells, Chart chart,
                          AddToCurve *add_point) {
-    Curves curves = curves_find(lab, results);
     bool has_line = false;
+    Curves curves = curves_find(lab, results);
     VECTOR_FOR_EACH (curve, &curves) {
-        chart_add_series(lab, &chart, curve->label);
+        Chart alone = chart;
+        chart_add_series(lab, &alone, curve->label, (Look){0});
         VECTOR_FOR_EACH (configuration, &curve->configurations)
-            add_point(lab, &chart, results, &cells[*configuration]);
-        Points *points = &VECTOR_LAST(&chart.series).points;
-        points_sort(points);
-        has_line |= points->count > 1 && points->items[0].x < VECTOR_LAST(points).x;
+            add_point(lab, &alone, results, &cells[*configuration]);
+        const Points *points = &alone.series.items[0].points;
+        VECTOR_FOR_EACH (point, points)
+            has_line |= point->x != points->items[0].x;
     }
-    if (!has_line)
-        chart.series.count = 0;
-    return chart;
+    chart.joins_series = curves.count == 1;
+    return has_line ? plot_families(lab, results, cells, chart, add_point) : chart;
 }
 
 static Chart plot_tier(Lab *lab, const Results *results, const Cell *cells, const char *tier,
@@ -198,8 +241,9 @@ static Chart plot_tier(Lab *lab, const Results *results, const Cell *cells, cons
                    CHART_STEPS,
                    ELAPSED_AXIS,
                    {"compiled, less discarded"}};
+    const Look *looks = find_looks(lab, results);
     for (const Cell *cell = cells; cell < cells + results->configuration_count; cell++) {
-        chart_add_series(lab, &chart, cell->configuration);
+        add_series(lab, &chart, cell, looks[cell - cells]);
         VECTOR_FOR_EACH (timeline, &cell->tier_timelines)
             if (strcmp(timeline->tier, tier) == 0)
                 VECTOR_FOR_EACH (point, &timeline->points)
@@ -213,14 +257,21 @@ Charts figures_of_benchmark(Lab *lab, const Results *results, size_t benchmark) 
     const char *prefix = lab_format(lab, "b%zu", benchmark);
     const Cell *cells = results_cell(results, benchmark, 0),
                *end = cells + results->configuration_count;
+    const Look *looks = find_looks(lab, results);
     for (const Plot *plot = plots; plot < plots + COUNT_OF(plots); plot++) {
         Chart chart = plot->chart;
         for (const Cell *cell = cells; cell < end; cell++) {
-            chart_add_series(lab, &chart, cell->configuration);
+            add_series(lab, &chart, cell, looks[cell - cells]);
             plot->add_points(lab, &chart, cell);
         }
         keep(lab, &charts, prefix, chart);
     }
+    Chart by_memory = {"memory",
+                       "Time against memory",
+                       CHART_POINTS,
+                       {"peak resident size (MiB)", SCALE_LOG},
+                       TIME_AXIS};
+    keep(lab, &charts, prefix, plot_families(lab, results, cells, by_memory, add_time_by_memory));
     Chart by_heap = {
         "heap", "Time against heap size", CHART_POINTS, {"heap (MiB)", SCALE_LOG}, TIME_AXIS};
     keep(lab, &charts, prefix, plot_curves(lab, results, cells, by_heap, add_time_by_heap));
@@ -268,7 +319,7 @@ static const struct {
 Charts figures_of_means(Lab *lab, const Results *results) {
     Chart bars[] = {
         {"time", "Time: geometric mean, with its 95% interval", CHART_BARS,
-         .y = {*results->group_by ? "time over its group's first" : "time over the first row's",
+         .y = {*results->group_by ? "time over its group's first" : "time over the baseline's",
                SCALE_LOG},
          .marks_one = true},
         {"pause", "The longest pause", CHART_BARS, .y = {"pause (ms)"}},
@@ -276,6 +327,7 @@ Charts figures_of_means(Lab *lab, const Results *results) {
         OVERHEAD_CHART("cpu-overhead", "CPU"),
     };
     Charts charts = {0};
+    const Look *looks = find_looks(lab, results);
     for (size_t index = 0; index < COUNT_OF(bars); index++) {
         for (const Mean *mean = results->means;
              mean < results->means + results->configuration_count; mean++) {
@@ -283,7 +335,8 @@ Charts figures_of_means(Lab *lab, const Results *results) {
                                                   {mean->longest_pause},
                                                   mean->overheads[CLOCK_WALL],
                                                   mean->overheads[CLOCK_CPU]};
-            chart_add_series(lab, &bars[index], mean->configuration);
+            chart_add_series(lab, &bars[index], mean->configuration, looks[mean - results->means]);
+            VECTOR_LAST(&bars[index].series).absence = mean->is_compared ? NULL : "had failures";
             chart_add_estimate(lab, &bars[index], 0, estimates[index]);
         }
         keep(lab, &charts, "mean", bars[index]);

@@ -7,5 +7,5 @@
 // Over all the benchmarks.
 Charts figures_of_means(Lab *lab, const Results *results);
 
-// The first two, time and pauses if there are any, matter most.
+// The first, time and pauses if there are any, matter most.
 Charts figures_of_benchmark(Lab *lab, const Results *results, size_t benchmark);

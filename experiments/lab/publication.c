@@ -28,7 +28,7 @@ static void remove_earlier_publication(Lab *lab, const char *folder) {
     static const char pattern[] =
         "/{{digests,simulation}.json,experiment.yaml,report.html,"
         "{runs,summary,means,utilization,tiers,counters,regret}.csv,"
-        "{figures,tables}/{b[0-9]*-*,mean-*,means,ratios,savings,regret,real-time}"
+        "{figures,tables}/{b[0-9]*-*,mean-*,means,ratios,savings,regret*,real-time*}"
         ".{svg,pdf,csv,gp,md,tex}}";
     char *escaped = ARENA_ARRAY(&lab->arena, char, 2 * strlen(folder) + sizeof pattern),
          *end = escaped;

@@ -56,12 +56,13 @@ static void write_row(FILE *csv, const Standing *standing) {
 }
 
 static void add_standing(Lab *lab, const Standing *standing, Table *table, Chart plots[2]) {
+    Look look = {table->rows.count};
     Estimate estimates[] = {standing->over_oracle, standing->real};
     Strings row = STRINGS(lab, standing->policy);
     for (size_t index = 0; index < COUNT_OF(estimates); index++) {
         ARENA_PUSH(&lab->arena, &row, table_ratio(lab, estimates[index]));
         ARENA_PUSH(&lab->arena, &row, table_interval(lab, estimates[index]));
-        chart_add_series(lab, &plots[index], standing->policy);
+        chart_add_series(lab, &plots[index], standing->policy, look);
         chart_add_estimate(lab, &plots[index], 0, estimates[index]);
     }
     ARENA_PUSH(&lab->arena, &table->rows, row);
@@ -99,6 +100,5 @@ void regret_describe(Lab *lab, Results *results, Tables *tables, Charts *charts)
     lab_commit(lab, csv, path);
     ARENA_PUSH(&lab->arena, tables, table);
     for (size_t index = 0; index < COUNT_OF(plots); index++)
-        if (chart_has_points(&plots[index]))
-            ARENA_PUSH(&lab->arena, charts, plots[index]);
+        charts_add(lab, charts, plots[index]);
 }

@@ -4,6 +4,7 @@
 #include "experiments/lab/counter_tables.h"
 #include "experiments/lab/data_files.h"
 #include "experiments/lab/document.h"
+#include "experiments/lab/drawing.h"
 #include "experiments/lab/escape.h"
 #include "experiments/lab/figures.h"
 #include "experiments/lab/findings.h"
@@ -32,9 +33,10 @@ static const char style[] =
     ".ratios td:nth-child(2) { font-weight: 600; } .noise { color: #666; }\n"
     ".less { background: #cfe6f5; } .more { background: #fadfc8; }\n"
     ".ratios .failed { color: #a33b00; font-size: .75em; white-space: normal; }\n"
-    ".plots { display: flex; flex-wrap: wrap; gap: 1em; margin: 1em 0; align-items: flex-end; }\n"
-    "figure { margin: 0; flex: 1 1 380px; max-width: 480px; } img { width: 100%; }\n"
-    "figure.wide { flex-basis: 100%; max-width: none; order: 1; }\n"
+    ".figures td:first-child { white-space: pre-wrap; overflow-wrap: anywhere; min-width: 13em; }\n"
+    ".plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(354px, 1fr));"
+    " gap: 1.5em 1em; margin: 1em 0; }\n"
+    "figure { margin: 0; } img { display: block; width: 100%; }\n"
     "figcaption { color: #555; font-size: .9em; text-align: center; }\n"
     "summary { cursor: pointer; color: #0060a0; } dt { font-weight: 600; margin-top: .4em; }\n"
     "pre { background: #f5f5f5; padding: 1em; overflow-x: auto; }\n";
@@ -92,8 +94,7 @@ static void write_charts(const Report *report, const Charts *charts, size_t firs
     fputs("<div class=plots>\n", html);
     for (size_t index = first; index < MIN(end, charts->count); index++) {
         const Chart *chart = &charts->items[index];
-        html_write(html, "<figure class=%s><img alt=\"%s\" src=\"data:image/svg+xml,",
-                   chart->style == CHART_PANELS ? "wide" : "half", chart->caption);
+        html_write(html, "<figure><img alt=\"%s\" src=\"data:image/svg+xml,", chart->caption);
         Arena mark = lab->arena;
         url_write_text(html,
                        document_read_file(lab, lab_format(lab, "%s/figures/%s.svg",
@@ -105,8 +106,17 @@ static void write_charts(const Report *report, const Charts *charts, size_t firs
     fputs("</div>\n", html);
 }
 
+// A row's worth, with all their parts.
+static size_t count_leading(const Charts *charts) {
+    enum { LEADING_CHARTS = 3 };
+    size_t count = 0;
+    for (int whole = 0; count < charts->count; count++)
+        if (!charts->items[count].continues && ++whole > LEADING_CHARTS)
+            break;
+    return count;
+}
+
 static void write_benchmarks(const Report *report) {
-    enum { LEADING_CHARTS = 2 };
     FILE *html = report->html;
     size_t count = report->benchmarks.count;
     for (size_t index = 0; count > 1 && index < count; index++) {
@@ -119,14 +129,15 @@ static void write_benchmarks(const Report *report) {
         fprintf(html, "<h2 id=b%zu>", index);
         html_write(html, "%s</h2>\n", section->title);
         write_tables(report, &section->tables, 0, 1);
-        write_charts(report, &section->charts, 0, LEADING_CHARTS);
-        if (section->tables.count == 1 && section->charts.count <= LEADING_CHARTS)
+        size_t leading = count_leading(&section->charts);
+        write_charts(report, &section->charts, 0, leading);
+        if (section->tables.count == 1 && section->charts.count == leading)
             continue;
         fprintf(
             html,
             "<details%s><summary>Utilization, overhead, warm-up, timelines and more</summary>\n",
             count == 1 ? " open" : "");
-        write_charts(report, &section->charts, LEADING_CHARTS, SIZE_MAX);
+        write_charts(report, &section->charts, leading, SIZE_MAX);
         write_tables(report, &section->tables, 1, SIZE_MAX);
         fputs("</details>\n", html);
     }
@@ -274,7 +285,12 @@ static void write_tables_and_figures(const Report *report) {
         VECTOR_FOR_EACH (chart, &section->charts)
             ARENA_PUSH(&lab->arena, &charts, *chart);
     }
-    charts_draw(lab, &charts, lab_format(lab, "%s/figures", folder));
+    drawing_write_all(lab, &charts, lab_format(lab, "%s/figures", folder));
+}
+
+static void print_line(const char *text) {
+    terminal_write_text(stdout, text);
+    putchar('\n');
 }
 
 static void print_summary(const Report *report) {
@@ -289,13 +305,15 @@ static void print_summary(const Report *report) {
     table_print_text(lab, stdout, tables.items, tables.count);
     for (size_t index = 1; index < report->overview.tables.count; index++)
         table_print_text(lab, stdout, &report->overview.tables.items[index], 1);
-    printf(
-        "\nRatios are of time, to %s (~ is within the noise). Median, p99 and max are of pauses.\n",
-        results_baseline_name(report->results));
+    putchar('\n');
+    print_line(lab_format(
+        lab,
+        "Ratios are of time, to %s (~ is within the noise). Median, p99 and max are of pauses.",
+        results_baseline_name(report->results)));
     VECTOR_FOR_EACH (finding, &report->findings)
-        puts(*finding);
+        print_line(*finding);
     VECTOR_FOR_EACH (caveat, &report->caveats)
-        puts(*caveat);
+        print_line(*caveat);
 }
 
 // Whether any run finished.

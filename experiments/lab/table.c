@@ -35,20 +35,26 @@ static bool is_remark(const Table *table, const Strings *row, size_t column) {
     return row->count < table->header.count && column == row->count - 1;
 }
 
+static int shown_width(const char *text) {
+    char *visible = escape_visible(text);
+    int width = utf8_width(visible);
+    free(visible);
+    return width;
+}
+
 static void widen_for_row(int *widths, const Table *table, const Strings *row) {
     for (size_t column = 0; column < row->count; column++)
         if (!is_remark(table, row, column))
-            widths[column] = MAX(widths[column], utf8_width(row->items[column]));
+            widths[column] = MAX(widths[column], shown_width(row->items[column]));
 }
 
 static void print_text_row(FILE *file, const int *widths, const Table *table, const Strings *row) {
     for (size_t column = 0; column < row->count; column++) {
         const char *text = row->items[column];
-        int padding = is_remark(table, row, column) ? 0 : widths[column] - utf8_width(text);
+        int padding = is_remark(table, row, column) ? 0 : widths[column] - shown_width(text);
         if (column > 0)
             fprintf(file, "%*s", padding + 2, "");
-        for (; *text; text++)
-            fputc(iscntrl((uint8_t)*text) ? ' ' : *text, file);
+        terminal_write_text(file, text);
         if (column == 0)
             fprintf(file, "%*s", padding, "");
     }

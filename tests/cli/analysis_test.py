@@ -9,7 +9,6 @@ import re
 import subprocess
 from dataclasses import dataclass, field
 from typing import Any, Sequence
-from xml.etree import ElementTree
 
 from cli import LAB, Event
 from cli.lab_test import LabTest, Page
@@ -278,11 +277,10 @@ class Presentation(AnalysisTest):
         self.report({name: {name: [Run(pauses=[(1, 1)], events=[collection(1, 2, 1)])] * 2}})
         self.assertNotIn("b", Page((self.folder / "out/report.html").read_text()).tags)
         for figure in ("time", "pauses", "heap-timeline"):
-            drawing = ElementTree.parse(self.folder / f"out/figures/b0-{figure}.svg").getroot()
-            self.assertIn(name.replace("\n", " "), "".join(drawing.itertext()))
+            self.assertIn(name.replace("\n", " "), self.drawn_text(f"b0-{figure}"))
         self.assertIn(r"{[}=1,\texttt{\char34}\textless{}b\textgreater{}\&\textasciigrave{}touch hit"
                       r"\textasciigrave{}\$(touch hit)\}\#;\textbackslash{}input\{x\}\_\%\textasciicircum{}"
-                      r"\textasciitilde{}\textbar{}{*} @x' & 10.0 & ",
+                      r"\textasciitilde{}\textbar{}{*} @x\textquotesingle{} & 10.0 & ",
                       (self.folder / "out/tables/b0-summary.tex").read_text())
         self.assertIn(r"""| \[=1,"\<b\>\&\`touch hit\`\$(touch hit)}\#;\\input{x}\_%^\~\|\* \@x' | 10.0 |""",
                       (self.folder / "out/tables/b0-summary.md").read_text())

@@ -43,6 +43,11 @@ class LabTest(CommandTest):
             time.sleep(0.01)
         return self.folder / name
 
+    def drawn_text(self, figure: str) -> str:
+        """All of a figure's text, with nothing between the lines."""
+        drawing = ElementTree.parse(self.folder / f"out/figures/{figure}.svg")
+        return "".join(text.text or "" for text in drawing.iterfind(".//{*}text"))
+
     def rows(self, name: str) -> list[dict[str, str]]:
         with open(self.folder / "out" / name, newline="", encoding="utf-8") as file:
             return list(csv.DictReader(file))
@@ -188,8 +193,7 @@ class Running(LabTest):
         self.assertNotIn("script", page.tags)
         self.assertIn(name, page.text)
         for figure in ("time", "pauses"):
-            drawing = ElementTree.parse(self.folder / f"out/figures/b0-{figure}.svg").getroot()
-            self.assertIn("b" + name, "".join(drawing.itertext()))
+            self.assertIn("b" + name, self.drawn_text(f"b0-{figure}"))
         self.assertEqual(list(self.folder.rglob("hit")), [])
 
 
