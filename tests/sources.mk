@@ -17,10 +17,17 @@ tests_faulty_plugin_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 tests_faulty_plugin_so_LDFLAGS = -shared
 $(tests_faulty_plugin_so_OBJECTS): header_digest.h
 
-check_PROGRAMS += tests/simulated-papi.so
-tests_simulated_papi_so_SOURCES = tests/plugins/simulated_papi.c
-tests_simulated_papi_so_CFLAGS = $(AM_CFLAGS) -fPIC
-tests_simulated_papi_so_LDFLAGS = -shared
+check_PROGRAMS += tests/worker-plugin.so
+tests_worker_plugin_so_SOURCES = tests/plugins/worker.c
+tests_worker_plugin_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+tests_worker_plugin_so_LDFLAGS = -shared
+$(tests_worker_plugin_so_OBJECTS): header_digest.h
+
+# It is loaded into other programs too, which have no sanitizer.
+check_PROGRAMS += tests/simulated-pmu.so
+tests_simulated_pmu_so_SOURCES = tests/plugins/simulated_pmu.c
+tests_simulated_pmu_so_CFLAGS = $(AM_CFLAGS) -fPIC -fno-sanitize=all
+tests_simulated_pmu_so_LDFLAGS = -shared
 
 .PHONY: test-programs print-lint-flags
 test-programs: $(bin_PROGRAMS) $(check_PROGRAMS) tests/installed

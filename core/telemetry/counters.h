@@ -1,5 +1,5 @@
-// PAPI counters (--counters). Each thread counts for itself and is always in one activity, to which
-// its counts go. Without the flag PAPI is not even loaded, and these functions return at once.
+// Counters (--counters). Each thread is always in one activity, to which its counts go.
+// Without the flag PAPI is not even loaded, and these functions return at once.
 #pragma once
 
 #include "core/telemetry/json_writer.h"
@@ -21,7 +21,7 @@ typedef struct Activity {
 } Activity;
 
 // Starts counting on the calling thread, as the program. `list` has commas between events.
-Counters *counters_new(const char *list);
+Counters *counters_new(const Vm *vm, const char *list);
 // Every other thread that has counted must have ended.
 void counters_destroy(Counters *counters);
 Counters *telemetry_counters(const Vm *vm);
@@ -34,6 +34,10 @@ Activity counters_switch(const Vm *vm, Activity activity);
 
 // Gives what the thread has counted since its last switch or phase to this phase of its activity.
 void counters_end_phase(const Vm *vm, const char *phase);
+
+// Every thread's counts since the iteration began, as fields of its record.
+void counters_begin_iteration(const Vm *vm);
+void counters_write_iteration(const Vm *vm, JsonWriter *writer);
 
 // The counts so far: as fields of the `end` record, or as a table on standard error.
 void counters_write(const Vm *vm, JsonWriter *writer);

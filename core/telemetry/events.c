@@ -132,7 +132,7 @@ void telemetry_initialize(Vm *vm) {
     if (vm->flags->events)
         open_log(vm);
     if (vm->flags->counters)
-        telemetry->counters = counters_new(vm->flags->counters);
+        telemetry->counters = counters_new(vm, vm->flags->counters);
     if (!profiles_start(vm))
         telemetry_exit(vm, EXIT_BAD_USAGE);
 }
@@ -172,7 +172,7 @@ static void write_cpu_times(JsonWriter *writer, CpuTimes times) {
 }
 
 // The signal is zero unless one ended the run.
-static bool end_log(Vm *vm, int status, int signal, bool is_javascript_thread) {
+static bool end_log(Vm *vm, int status, int signal) {
     Telemetry *event = vm->telemetry;
     JsonWriter *writer = begin_record(vm, "end");
     if (!writer)
@@ -191,12 +191,7 @@ static bool end_log(Vm *vm, int status, int signal, bool is_javascript_thread) {
     write_integer_unless_zero(writer, "peak_heap_bytes", vm->heap ? heap_peak_bytes(vm) : 0);
     write_integer_unless_zero(writer, "peak_resident_bytes", peak_resident_bytes());
     tier_timer_write(vm, writer);
-    if (is_javascript_thread) {
-        counters_write(vm, writer);
-    } else {
-        json_writer_string(writer, "counters_reason", "interrupted far from any safepoint");
-        json_writer_string(writer, "counters", NULL);
-    }
+    counters_write(vm, writer);
     json_writer_integer(writer, "events_dropped", (int64_t)event->dropped_events);
     end_record(vm);
     flush(event);
@@ -224,7 +219,7 @@ bool telemetry_finish(Vm *vm, int status) {
         tier_timer_print(vm);
     }
     int signal = telemetry->stop_signal;
-    bool has_log = end_log(vm, signal ? SIGNAL_STATUS + signal : status, signal, true);
+    bool has_log = end_log(vm, signal ? SIGNAL_STATUS + signal : status, signal);
     has_log &= tiering_finish_recording(vm);
     bool has_profiles = profiles_finish(vm);
     telemetry->has_ended = true;
@@ -284,7 +279,7 @@ void telemetry_stop_from_outside(Vm *vm) {
         die_by_signal(signal);
     }
     pthread_mutex_lock(&telemetry->lock);
-    end_log(vm, SIGNAL_STATUS + signal, signal, false);
+    end_log(vm, SIGNAL_STATUS + signal, signal);
     profiles_finish_from_outside(vm);
     if (ftrylockfile(stdout) == 0)
         fflush(stdout);
@@ -422,8 +417,10 @@ void telemetry_deopt(Vm *vm, const DeoptEvent *event) {
 
 void telemetry_begin_iteration(Vm *vm) {
     Telemetry *telemetry = vm->telemetry;
-    if (telemetry->file >= 0)
-        telemetry->iteration_start = threads_cpu_times(telemetry->threads);
+    if (telemetry->file < 0)
+        return;
+    counters_begin_iteration(vm);
+    telemetry->iteration_start = threads_cpu_times(telemetry->threads);
 }
 
 void telemetry_iteration(Vm *vm, uint64_t index, uint64_t start_ns, uint64_t duration_ns) {
@@ -438,6 +435,7 @@ void telemetry_iteration(Vm *vm, uint64_t index, uint64_t start_ns, uint64_t dur
     json_writer_integer(writer, "start_ns", (int64_t)start_ns);
     json_writer_integer(writer, "duration_ns", (int64_t)duration_ns);
     write_cpu_times(writer, cpu_times_between(telemetry->iteration_start, now));
+    counters_write_iteration(vm, writer);
     end_record(vm);
     telemetry_flush_if_needed(vm);
 }

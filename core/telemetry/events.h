@@ -61,7 +61,7 @@ _Noreturn void telemetry_exit(Vm *vm, int status);
 
 // Ending because of a signal. Any thread may ask, and the JavaScript thread then calls
 // telemetry_stop at its next safepoint. If none comes, another thread can end the log without what
-// only that thread may read: counters and profiles.
+// only that thread may read: some profiles.
 void telemetry_request_stop(Vm *vm, int signal);
 _Noreturn void telemetry_stop(Vm *vm);
 _Noreturn void telemetry_stop_from_outside(Vm *vm);

@@ -1,4 +1,6 @@
 libdyno_a_SOURCES += core/telemetry/counters.c core/telemetry/counters.h
+libdyno_a_SOURCES += core/telemetry/counter_group.c core/telemetry/counter_group.h
+libdyno_a_SOURCES += core/telemetry/counter_names.c core/telemetry/counter_names.h
 libdyno_a_SOURCES += core/telemetry/events.c core/telemetry/events.h core/telemetry/schema.h
 libdyno_a_SOURCES += core/telemetry/threads.c core/telemetry/threads.h
 libdyno_a_SOURCES += core/telemetry/json_writer.c core/telemetry/json_writer.h

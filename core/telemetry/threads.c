@@ -73,10 +73,12 @@ typedef struct Start {
     ActivityKind role;
     void *(*run)(void *);
     void *argument;
+    char name[16];
 } Start;
 
 static void *run_in_role(void *argument) {
     Start start = *(Start *)argument;
+    pthread_setname_np(pthread_self(), start.name); // It may end before its parent names it.
     enlist(telemetry_threads(start.vm), start.role, 0);
     counters_switch(start.vm, (Activity){start.role});
     free(argument);
@@ -89,6 +91,7 @@ pthread_t vm_thread_start(const Vm *vm, ActivityKind role, const char *name, siz
         return thread_start(name, stack_bytes, run, argument);
     Start *start = checked_malloc(sizeof *start);
     *start = (Start){vm, role, run, argument};
+    strncpy(start->name, name, sizeof start->name - 1);
     return thread_start(name, stack_bytes, run_in_role, start);
 }
 
@@ -110,15 +113,21 @@ static uint64_t excess(uint64_t amount, uint64_t over) {
     return amount - MIN(amount, over);
 }
 
+static uint64_t attributed_cpu_ns(Threads *threads) {
+    uint64_t total = 0;
+    for (ActivityKind role = 0; role < ACTIVITY_KIND_COUNT; role++)
+        total += role_cpu_ns(threads, role);
+    return total;
+}
+
 // The process's clock lags by up to a tick for each other thread that is running, unless that
-// thread's own clock has just been read. So it comes last, just after the JavaScript thread's.
+// thread's own clock has just been read. Reading them again afterwards keeps what they do meanwhile
+// from being taken for unattributed.
 CpuTimes threads_cpu_times(Threads *threads) {
+    role_cpu_ns(threads, ACTIVITY_COMPILATION);
     uint64_t collector_ns = role_cpu_ns(threads, ACTIVITY_COLLECTION);
-    uint64_t attributed_ns = collector_ns + role_cpu_ns(threads, ACTIVITY_COMPILATION);
-    attributed_ns += role_cpu_ns(threads, ACTIVITY_OTHER);
-    attributed_ns += role_cpu_ns(threads, ACTIVITY_PROGRAM);
     uint64_t process_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    return (CpuTimes){process_ns, collector_ns, excess(process_ns, attributed_ns)};
+    return (CpuTimes){process_ns, collector_ns, excess(process_ns, attributed_cpu_ns(threads))};
 }
 
 // The clocks are not read at one instant, so what is left over can fall by microseconds.

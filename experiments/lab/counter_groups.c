@@ -13,7 +13,10 @@ static const char *try_event(Lab *lab, const char *folder, const char *others, c
     if (status != 0)
         lab_fail(EXIT_LAB_FAILED, "dyno %s failed: %s", flag, output);
     const char *line = strstr(output, lab_format(lab, "%s is unavailable", event));
-    return line ? lab_format(lab, "%.*s", (int)strcspn(line, "\n"), line) : NULL;
+    // On a hybrid processor that depends on where this one run happened to be.
+    if (!line || lab_has_prefix(line + strlen(event), " is unavailable (not counted in full"))
+        return NULL;
+    return lab_format(lab, "%.*s", (int)strcspn(line, "\n"), line);
 }
 
 static void place_event(Lab *lab, Experiment *experiment, const char *event) {

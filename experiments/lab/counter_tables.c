@@ -29,9 +29,21 @@ static const Column rates[] = {
     {"faults per ms", "perf::PAGE-FAULTS", "perf::TASK-CLOCK", 1e6},
 };
 
-// A part of a run is the accounts that have its values of these keys; NULL stands for any.
+// The members of a run's digest that hold its totals and its accounts for one window.
+typedef struct CounterWindow {
+    const char *name, *totals, *accounts;
+} CounterWindow;
+
+static const CounterWindow windows[] = {
+    {"timed", "counters", "counters_by_activity"},
+    {"process", "process_counters", "process_counters_by_activity"},
+};
+
+// A part of a run is the accounts of a window that have its values of these keys; NULL stands for
+// any.
 static const char *const part_keys[] = {"thread_name", "activity", "phase"};
 typedef struct Part {
+    const CounterWindow *window;
     const char *values[COUNT_OF(part_keys)];
 } Part;
 
@@ -48,10 +60,10 @@ static double mean_count(const Cell *cell, const Part *part, const char *event) 
     size_t runs = 0, run, index;
     json_t *figures, *account;
     json_array_foreach (cell->counted_runs, run, figures) {
-        if (isnan(lab_number_member(json_object_get(figures, "counters"), event)))
+        if (isnan(lab_number_member(json_object_get(figures, part->window->totals), event)))
             continue;
         runs++;
-        json_array_foreach (json_object_get(figures, "counters_by_activity"), index, account)
+        json_array_foreach (json_object_get(figures, part->window->accounts), index, account)
             if (is_in_part(account, part))
                 total += lab_number_member(json_object_get(account, "counters"), event);
     }
@@ -74,7 +86,7 @@ static json_t *gather(const Results *results, const char *member) {
 }
 
 static Columns list_columns(Lab *lab, const Results *results) {
-    json_auto_t *events = gather(results, "counters");
+    json_auto_t *events = gather(results, "process_counters");
     Columns columns = {0};
     for (void *entry = json_object_iter(events); entry;
          entry = json_object_iter_next(events, entry)) {
@@ -92,32 +104,69 @@ static Columns list_columns(Lab *lab, const Results *results) {
     return columns;
 }
 
+static void add_rows(Lab *lab, Table *table, const Cell *cell, const CounterWindow *window,
+                     const Columns *columns) {
+    static const struct {
+        const char *name;
+        bool is_shown_when_zero;
+    } activities[] = {{"program", true},
+                      {"collection", true},
+                      {"compilation", true},
+                      {"other"},
+                      {"unattributed"}};
+    for (size_t index = 0; index < COUNT_OF(activities); index++) {
+        const char *activity = activities[index].name;
+        Strings row =
+            STRINGS(lab, lab_format(lab, "%s: %s", cell->configuration, activity), window->name);
+        bool is_shown = false;
+        VECTOR_FOR_EACH (column, columns) {
+            double value = value_of(cell, &(Part){window, {NULL, activity}}, column);
+            is_shown |= !isnan(value) && (value != 0 || activities[index].is_shown_when_zero);
+            ARENA_PUSH(&lab->arena, &row,
+                       isnan(value) ? "-" : lab_format(lab, "%.*f", column->per ? 2 : 0, value));
+        }
+        if (is_shown)
+            ARENA_PUSH(&lab->arena, &table->rows, row);
+    }
+}
+
 Table counter_table(Lab *lab, const Results *results, size_t benchmark) {
-    static const char *const activities[] = {"program", "collection", "compilation"};
     Columns columns = list_columns(lab, results);
-    Table table = {STRINGS(lab, "configuration: activity"), .name = "counters",
-                   .caption = "Counters, as the mean of a whole run on all threads. counters.csv "
-                              "has each thread and phase."};
+    Table table = {
+        STRINGS(lab, "configuration: activity", "window"), .name = "counters",
+        .caption = "Counters on all threads, as the mean of a run: its timed iterations "
+                   "together, and then the whole process. counters.csv has each thread and phase."};
     VECTOR_FOR_EACH (column, &columns)
         ARENA_PUSH(&lab->arena, &table.header, column->name);
-    for (size_t configuration = 0; configuration < results->configuration_count; configuration++) {
-        const Cell *cell = results_cell(results, benchmark, configuration);
-        for (size_t index = 0; index < COUNT_OF(activities); index++) {
-            Strings row =
-                STRINGS(lab, lab_format(lab, "%s: %s", cell->configuration, activities[index]));
-            bool has_value = false;
-            VECTOR_FOR_EACH (column, &columns) {
-                double value = value_of(cell, &(Part){{NULL, activities[index]}}, column);
-                has_value |= !isnan(value);
-                ARENA_PUSH(&lab->arena, &row,
-                           isnan(value) ? "-"
-                                        : lab_format(lab, "%.*f", column->per ? 2 : 0, value));
-            }
-            if (has_value)
-                ARENA_PUSH(&lab->arena, &table.rows, row);
+    for (size_t window = 0; window < COUNT_OF(windows); window++)
+        for (size_t configuration = 0; configuration < results->configuration_count;
+             configuration++)
+            add_rows(lab, &table, results_cell(results, benchmark, configuration), &windows[window],
+                     &columns);
+    return table;
+}
+
+static void remark_on_coverage(Lab *lab, const Results *results, Strings *remarks) {
+    size_t runs = 0, runs_without_kernel = 0, run;
+    json_t *figures;
+    for (size_t cell = 0; cell < results_cell_count(results); cell++) {
+        json_array_foreach (results->cells[cell].counted_runs, run, figures) {
+            runs++;
+            runs_without_kernel +=
+                json_is_false(json_object_get(figures, "counters_include_kernel"));
         }
     }
-    return table;
+    if (runs_without_kernel)
+        ARENA_PUSH(
+            &lab->arena, remarks,
+            lab_format(lab,
+                       "Counters leave out the kernel's work in %zu of %zu runs. Counting it needs "
+                       "CAP_PERFMON, or a perf_event_paranoid of 1 or less.",
+                       runs_without_kernel, runs));
+    if (runs && results->schema == 1)
+        ARENA_PUSH(&lab->arena, remarks,
+                   "These counters are from Dyno 0.1.0, which left out the prefault thread and did "
+                   "not count by iteration.");
 }
 
 void counter_add_remarks(Lab *lab, const Results *results, Strings *remarks) {
@@ -128,11 +177,13 @@ void counter_add_remarks(Lab *lab, const Results *results, Strings *remarks) {
         ARENA_PUSH(&lab->arena, remarks,
                    lab_format(lab, "The counter %s is unavailable (%s).", event,
                               json_string_value(reason) ?: ""));
+    remark_on_coverage(lab, results, remarks);
 }
 
 static void write_part(FILE *file, const Cell *cell, const Part *part, const Columns *columns) {
     csv_write_text(file, cell->benchmark, ',');
     csv_write_text(file, cell->configuration, ',');
+    csv_write_text(file, part->window->name, ',');
     for (size_t key = 0; key < COUNT_OF(part_keys); key++)
         csv_write_text(file, part->values[key], ',');
     VECTOR_FOR_EACH (column, columns)
@@ -140,18 +191,19 @@ static void write_part(FILE *file, const Cell *cell, const Part *part, const Col
                          column == &VECTOR_LAST(columns) ? '\n' : ',');
 }
 
-static void write_cell(Lab *lab, FILE *file, const Cell *cell, const Columns *columns) {
+static void write_cell(Lab *lab, FILE *file, const Cell *cell, const CounterWindow *window,
+                       const Columns *columns) {
     VECTOR(Part) parts = {0};
     size_t run, index;
     json_t *figures, *account;
     json_array_foreach (cell->counted_runs, run, figures) {
-        json_array_foreach (json_object_get(figures, "counters_by_activity"), index, account) {
+        json_array_foreach (json_object_get(figures, window->accounts), index, account) {
             bool is_new = true;
             VECTOR_FOR_EACH (part, &parts)
                 is_new &= !is_in_part(account, part);
             if (!is_new)
                 continue;
-            Part part;
+            Part part = {window};
             for (size_t key = 0; key < COUNT_OF(part_keys); key++)
                 part.values[key] = lab_text_member(account, part_keys[key]);
             ARENA_PUSH(&lab->arena, &parts, part);
@@ -166,10 +218,11 @@ void counter_write_csv(Lab *lab, const Results *results) {
         return;
     const char *path = lab_format(lab, "%s/counters.csv", results->folder);
     FILE *file = lab_create(lab, path);
-    fputs("benchmark,configuration,thread,activity,phase,", file);
+    fputs("benchmark,configuration,window,thread,activity,phase,", file);
     VECTOR_FOR_EACH (column, &columns)
         csv_write_text(file, column->name, column == &VECTOR_LAST(&columns) ? '\n' : ',');
     for (size_t cell = 0; cell < results_cell_count(results); cell++)
-        write_cell(lab, file, &results->cells[cell], &columns);
+        for (size_t window = 0; window < COUNT_OF(windows); window++)
+            write_cell(lab, file, &results->cells[cell], &windows[window], &columns);
     lab_commit(lab, file, path);
 }

@@ -264,10 +264,26 @@ static void put_counters(const Digester *digester, json_t *run, const RunLog *lo
     put_as_process(run, whole);
     if (timed && digester->results->schema > 1)
         json_object_update(run, timed == &log->process ? whole : log->timed_counters);
-    LAB_COPY_MEMBERS(run, log->end, "counters_unavailable");
+    LAB_COPY_MEMBERS(run, log->end, "counters_unavailable", "counters_include_kernel");
+}
+
+// A thread without a role may be the collector's, so its time must not pass for the program's. A
+// little is always unattributed, from the first and last moments of threads.
+static bool withhold_collector_cpu(Window *window) {
+    bool is_in_doubt = window->unattributed_cpu_ms > fmax(2, window->cpu_ms / 1000);
+    if (is_in_doubt)
+        window->collector_cpu_ms = window->collected.collector_cpu_ms = NAN;
+    return is_in_doubt;
 }
 
 static void put_log(const Digester *digester, json_t *run, RunLog *log, Window *timed) {
+    bool is_in_doubt = withhold_collector_cpu(&log->timed);
+    if (withhold_collector_cpu(&log->process) || is_in_doubt)
+        put_gap(digester->lab, run,
+                lab_format(digester->lab,
+                           "threads without a role took %.0f ms of CPU time, so the collector's "
+                           "is unknown (a plug-in gives one with vm_thread_start)",
+                           log->process.unattributed_cpu_ms));
     json_auto_t *whole = describe_window(digester, log, &log->process);
     put_as_process(run, whole);
     if (timed)

@@ -3,6 +3,7 @@
 // a quote with no backslash cannot be inside a string.
 #include "experiments/lab/run_log.h"
 
+#include "core/telemetry/schema.h"
 #include "experiments/lab/escape.h"
 
 #include <errno.h>
@@ -192,6 +193,7 @@ static void read_end(Reader *reader, json_t *event) {
     reader->log.end = json_incref(event);
     process->length_ms = lab_number_member(event, "duration_ns") / 1e6;
     process->cpu_ms = lab_number_member(event, "cpu_ns") / 1e6;
+    process->unattributed_cpu_ms = lab_number_member(event, "unattributed_cpu_ns") / 1e6;
     process->collector_cpu_ms += json_object_get(event, "background_collector_cpu_ns")
                                      ? lab_number_member(event, "background_collector_cpu_ns") / 1e6
                                      : reader->background_ms;
@@ -277,6 +279,7 @@ static void read_iteration(Reader *reader, const json_t *event) {
     timed->length_ms += length;
     timed->cpu_ms += lab_number_member(event, "cpu_ns") / 1e6;
     timed->collector_cpu_ms += lab_number_member(event, "background_collector_cpu_ns") / 1e6;
+    timed->unattributed_cpu_ms += lab_number_member(event, "unattributed_cpu_ns") / 1e6;
     add_timed_counters(&reader->log, event);
 }
 
@@ -304,6 +307,8 @@ static void read_lines(Reader *reader, FILE *file, void (*read_line)(Reader *, c
 // The last record counts the others, so lines that are lost from the middle show too.
 static const char *find_damage(const Reader *reader) {
     const RunLog *log = &reader->log;
+    if (lab_number_member(log->run, "schema") > EVENT_LOG_SCHEMA)
+        return "its event log needs a newer dyno-lab";
     if (!log->end)
         return "its event log stops short";
     if (!log->run || lab_number_member(log->end, "events_dropped") != 0)

@@ -15,6 +15,7 @@ typedef struct Window {
 
     double length_ms, cpu_ms;          // CPU time is of all threads.
     double pause_ms, collector_cpu_ms; // The second is of pauses and the collector's threads.
+    double unattributed_cpu_ms;        // Of threads that have no role.
     double full_collections;
     Numbers pause_lengths;
     Spans pauses; // Those that have a start, in the window's time.
