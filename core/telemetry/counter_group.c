@@ -139,9 +139,10 @@ static ThreadIds list_threads(void) {
 static int open_for_each_thread(ProcessGroups *groups, const Terms *terms) {
     ThreadIds before = list_threads();
     int error = before.count ? 0 : ENOTDIR;
-    for (uint32_t index = 0; !error && index < before.count; index++) {
+    for (uint32_t index = 0; !error && index < before.count * terms->count; index++) {
+        Terms alone = {1, {terms->items[index % terms->count]}};
         VECTOR_PUSH(groups, (CounterGroup){0});
-        error = open_group(&VECTOR_LAST(groups), terms, before.items[index], true);
+        error = open_group(&VECTOR_LAST(groups), &alone, before.items[index / terms->count], true);
         error = error == ESRCH ? 0 : error; // It has ended, or is about to.
     }
     ThreadIds after = list_threads();
@@ -163,6 +164,14 @@ bool process_groups_open(ProcessGroups *groups, const Terms *terms, Complaint *c
     if (error == ENOTDIR)
         return complain(complaint, "cannot be started: /proc does not list the process's threads");
     return !error || complain_of_refusal(complaint, error);
+}
+
+bool process_groups_read(const ProcessGroups *groups, const Terms *terms, uint64_t *counts,
+                         Complaint *complaint) {
+    for (uint32_t index = 0; index < groups->count; index++)
+        if (!counter_group_read(&groups->items[index], &counts[index % terms->count], complaint))
+            return false;
+    return true;
 }
 
 void process_groups_close(ProcessGroups *groups) {

@@ -32,7 +32,11 @@ bool counter_group_open(CounterGroup *group, const Terms *terms, Complaint *comp
 bool counter_group_read(const CounterGroup *group, uint64_t *counts, Complaint *complaint);
 void counter_group_close(CounterGroup *group);
 
-// One for each of the process's threads, with all the threads that it starts from now on.
+// One for each term and each of the process's threads, with all the threads that it starts from now
+// on. The terms are apart since the kernel refuses to read a group that an ending thread has
+// inherited.
 typedef VECTOR(CounterGroup) ProcessGroups;
 bool process_groups_open(ProcessGroups *groups, const Terms *terms, Complaint *complaint);
+bool process_groups_read(const ProcessGroups *groups, const Terms *terms, uint64_t *counts,
+                         Complaint *complaint);
 void process_groups_close(ProcessGroups *groups);

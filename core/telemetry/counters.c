@@ -321,9 +321,8 @@ static void check_that_all_threads_had_roles(Counters *counters) {
 static Rows settle(Counters *counters, Occasion occasion) {
     uint64_t process[MOST_TERMS] = {0}, attributed[MOST_TERMS] = {0};
     Complaint reason = {0};
-    VECTOR_FOR_EACH (group, &counters->process)
-        if (!counter_group_read(group, process, &reason))
-            give_up(counters, SOFTWARE, &reason);
+    if (!process_groups_read(&counters->process, &counters->terms[SOFTWARE], process, &reason))
+        give_up(counters, SOFTWARE, &reason);
     Rows rows = {0};
     for (uint32_t number = 0; number < counters->threads.count; number++)
         settle_thread(counters, number, occasion, &rows, attributed);

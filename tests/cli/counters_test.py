@@ -110,6 +110,12 @@ class Threads(CounterTest):
                                            delta=150)
                     self.assertGreaterEqual(count_of(record, CLOCK, activity=activity), 0.9 * jobs * JOB_NS)
 
+    def test_threads_may_end_while_counters_are_read(self) -> None:
+        program = "for (let i = 0; i < 3000; i++) { dyno.beginIteration(); dyno.endIteration(); }"
+        end = self.count(f"{FAULTS},{CLOCK},perf::MINOR-FAULTS", *WORKER_FLAGS, "-e", program,
+                         prefix=("env", "WORKER=many"))[-1]
+        self.assertEqual(end["counters_unavailable"], {})
+
     def test_hardware_events_are_null_if_a_thread_went_uncounted(self) -> None:
         self.make_jobs(4)
         event = "perf::INSTRUCTIONS"

@@ -6,6 +6,7 @@
 //   adopted   by pthread_create, and one COUNT_AS lasts until the collector stops
 //   bare      by pthread_create, and it ends after the last job
 //   early     the same, before there is a VM
+//   many      by pthread_create, and instead of jobs it starts threads that end at once
 #include <collectors/parts/spaces.h>
 #include <core/telemetry/threads.h>
 
@@ -61,6 +62,16 @@ static void *do_jobs_as_one_task(void *vm) {
     return NULL;
 }
 
+static void *do_nothing(void *unused) {
+    return NULL;
+}
+
+static void *start_many(void *unused) {
+    for (pthread_t brief; sem_trywait(&stopping) != 0; pthread_join(brief, NULL))
+        pthread_create(&brief, NULL, do_nothing, NULL);
+    return NULL;
+}
+
 __attribute__((constructor)) static void start_early(void) {
     sem_init(&stopping, 0, 0);
     if (is_mode("early"))
@@ -71,6 +82,8 @@ static void *start(Vm *vm, const CollectorSetup *setup) {
     if (is_mode("role"))
         thread =
             vm_thread_start(vm, ACTIVITY_COLLECTION, "worker", SHALLOW_STACK_BYTES, do_jobs, NULL);
+    else if (is_mode("many"))
+        pthread_create(&thread, NULL, start_many, NULL);
     else if (!is_mode("early"))
         pthread_create(&thread, NULL, is_mode("adopted") ? do_jobs_as_one_task : do_jobs, vm);
     Spaces *spaces = spaces_new(vm, setup);
