@@ -41,6 +41,9 @@ dyno_lab_SOURCES += experiments/lab/escape.c experiments/lab/escape.h
 dyno_lab_SOURCES += experiments/lab/experiment.c experiments/lab/experiment.h
 dyno_lab_SOURCES += experiments/lab/figures.c experiments/lab/figures.h
 dyno_lab_SOURCES += experiments/lab/findings.c experiments/lab/findings.h
+dyno_lab_SOURCES += experiments/lab/inputs.c experiments/lab/inputs.h
+dyno_lab_SOURCES += experiments/lab/intent.c experiments/lab/intent.h
+dyno_lab_SOURCES += experiments/lab/output.c experiments/lab/output.h
 dyno_lab_SOURCES += experiments/lab/invocation.c experiments/lab/invocation.h
 dyno_lab_SOURCES += experiments/lab/lab.c experiments/lab/lab.h
 dyno_lab_SOURCES += experiments/lab/latency.c experiments/lab/latency.h
@@ -66,15 +69,19 @@ dyno_lab_SOURCES += experiments/lab/warnings.c experiments/lab/warnings.h
 dyno_lab_SOURCES += experiments/lab/window.c experiments/lab/window.h
 
 # What the lab runs programs with. A sanitizer would add its own memory to theirs.
-HELPER_CFLAGS = -std=gnu17 -Wall -Wextra -fPIC $(WERROR)
-pkglibexec_PROGRAMS = dyno-lab-launcher
+HELPER_CFLAGS = -std=gnu17 -Wall -Wextra -Wno-unused-parameter -fPIC $(WERROR)
+pkglibexec_PROGRAMS = dyno-lab-launcher dyno-lab-watcher.so
 EXTRA_dyno_lab_DEPENDENCIES = $(pkglibexec_PROGRAMS)
 dyno_lab_launcher_SOURCES = experiments/lab/launcher.c experiments/lab/launcher.h
 dyno_lab_launcher_CFLAGS = $(HELPER_CFLAGS)
+dyno_lab_watcher_so_SOURCES = experiments/lab/watcher.c experiments/lab/watcher.h
+dyno_lab_watcher_so_CFLAGS = $(HELPER_CFLAGS)
+dyno_lab_watcher_so_LDFLAGS = -shared
 
 driverdir = $(pkgdatadir)/lab
 dist_driver_DATA = experiments/lab/driver.js experiments/lab/node-shell.cjs
 dist_driver_DATA += experiments/lab/js102-shell.js experiments/lab/qjs-shell.js
+dist_driver_DATA += experiments/lab/bun-shell.cjs experiments/lab/jsc-shell.js experiments/lab/probe.js
 suitedir = $(pkgdatadir)/suites
 dist_suite_DATA = experiments/suites/octane.yaml experiments/suites/jetstream.yaml \
 	experiments/suites/awfy.yaml

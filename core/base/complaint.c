@@ -35,7 +35,7 @@ static size_t edit_distance(const char *from, const char *to) {
     return row[to_length];
 }
 
-static const char *nearest_name(const char *given, const char *const *valid) {
+const char *nearest_name(const char *given, const char *const *valid) {
     const char *nearest = NULL;
     size_t too_far = MIN(strlen(given) / 2, 2 + strlen(given) / 6) + 1;
     for (; *valid; valid++) {

@@ -12,6 +12,9 @@ typedef struct Complaint {
 // Appends to the complaint. Returns false, so that a parser can `return complain(...)`.
 bool complain(Complaint *complaint, const char *format, ...) PRINTF_LIKE(2);
 
+// The one of the NULL-terminated `valid` names that `given` may be a misspelling of, or NULL.
+const char *nearest_name(const char *given, const char *const *valid);
+
 // Appends that `given` is no known `what`, the nearest of the NULL-terminated `valid` names if one
 // is close, and all of them. Returns false.
 bool complain_of_unknown_name(Complaint *complaint, const char *what, const char *given,

@@ -123,6 +123,12 @@ static NATIVE(end_iteration) {
     return VALUE_UNDEFINED;
 }
 
+static NATIVE(on_uncaught) {
+    TRY(require_callable(vm, argument(arguments, 0)));
+    vm->host->roots.on_uncaught = argument(arguments, 0);
+    return VALUE_UNDEFINED;
+}
+
 // Returns the path, as Node's v8.writeHeapSnapshot does.
 static NATIVE(write_heap_snapshot) {
     Value name = argument(arguments, 0);
@@ -160,6 +166,7 @@ void shell_define_globals(Vm *vm, Realm *realm) {
     static const BuiltinProperty dyno[] = {
         METHOD("beginIteration", begin_iteration, 0),
         METHOD("endIteration", end_iteration, 0),
+        METHOD("onUncaught", on_uncaught, 1),
         METHOD("writeHeapSnapshot", write_heap_snapshot, 1),
         STRING_PROPERTY("version", PACKAGE_VERSION, PROPERTY_ENUMERABLE),
         {0},

@@ -158,7 +158,7 @@ MAY_COLLECT static bool run_inputs(Vm *vm, const CommandLine *command) {
 
 MAY_COLLECT static ExitStatus run_as_host(Vm *vm, const CommandLine *command) {
     Host *host = vm->host;
-    host->roots.shared = VALUE_UNDEFINED;
+    host->roots.shared = host->roots.on_uncaught = VALUE_UNDEFINED;
     host->roots.timer_calls = object_new_with_prototype(vm, NULL);
     elements_make_sparse(vm, host->roots.timer_calls); // Ids only grow.
     host->roots.console_data = object_new_with_prototype(vm, NULL);

@@ -18,6 +18,7 @@ typedef struct Host {
         ValueArray *realms;   // By the index that Realm gives; a hole once disposed.
         Value shared;         // Realm.shared.
         Object *console_data; // Of console.count and console.time, by label.
+        Value on_uncaught;    // The function that dyno.onUncaught was given, or undefined.
     } roots;
     uint64_t start_ns;
 

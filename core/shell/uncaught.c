@@ -75,6 +75,22 @@ MAY_COLLECT static void print_causes(Vm *vm, Value error) {
     }
 }
 
+// What the listener throws in its turn is dropped.
+MAY_COLLECT static void tell_listener(Vm *vm, Value thrown, Script *script, uint32_t position) {
+    if (is_undefined(vm->host->roots.on_uncaught))
+        return;
+    Value values[] = {thrown, VALUE_UNDEFINED};
+    if (script) {
+        char line[16];
+        snprintf(line, sizeof line, ":%u", script_locate(vm, script, position).line);
+        values[1] = cell_value(string_concat(vm, script->name, string_from_ascii(vm, line)));
+    }
+    ROOT(vm, values);
+    if (is_exception(
+            call(vm, vm->host->roots.on_uncaught, VALUE_UNDEFINED, COUNT_OF(values), values)))
+        take_exception(vm);
+}
+
 void shell_report_exception(Vm *vm) {
     fflush(stdout);
     Value thrown = take_exception(vm);
@@ -94,4 +110,5 @@ void shell_report_exception(Vm *vm) {
         print_source_line(vm, script, place.position);
     shell_print_frames(vm, thrown);
     print_causes(vm, thrown);
+    tell_listener(vm, thrown, script, place.position);
 }

@@ -1,6 +1,10 @@
-// Wraps a benchmark in the driver (driver.js), runs it, and reads the driver's lines back.
+// Wraps a benchmark in the driver (driver.js), runs it, and judges how it ended. A run is ok only
+// if the driver says that its work was done.
 #include "experiments/lab/invocation.h"
 
+#include "experiments/lab/inputs.h"
+#include "experiments/lab/intent.h"
+#include "experiments/lab/output.h"
 #include "experiments/lab/process.h"
 
 #include <fcntl.h>
@@ -9,10 +13,29 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static const char driver_prefix[] = "dyno-lab driver: ";
+enum { MOST_ATTEMPTS = 3 };
 
 static const char *script_path(Lab *lab, const char *folder, size_t benchmark, const char *when) {
     return lab_format(lab, "%s/raw/b%zu-%s.js", folder, benchmark, when);
+}
+
+const char *invocation_driver_prefix(Lab *lab, const char *folder) {
+    return lab_format(lab, "dyno-lab driver %s: ", lab_hash_text(lab, folder));
+}
+
+bool invocation_is_module(const Benchmark *benchmark) {
+    const char *suffix =
+        benchmark->files.count ? strrchr(VECTOR_LAST(&benchmark->files), '.') : NULL;
+    return suffix && strcmp(suffix, ".mjs") == 0;
+}
+
+static const char *finishing_call(Lab *lab, const Benchmark *benchmark) {
+    if (!invocation_is_module(benchmark))
+        return "dynoLab.finish();\n";
+    Strings path = STRINGS(lab, VECTOR_LAST(&benchmark->files));
+    json_auto_t *list = lab_json_strings(&path);
+    return lab_format(lab, "dynoLab.finishModule(...%s, (path) => import(path));\n",
+                      lab_json_text(lab, list));
 }
 
 void invocation_write_scripts(Lab *lab, const Experiment *experiment, const char *folder,
@@ -20,74 +43,99 @@ void invocation_write_scripts(Lab *lab, const Experiment *experiment, const char
     const char *driver =
         document_read_file(lab, lab_format(lab, "%s/lab/driver.js", lab->data_folder));
     const Benchmark *described = &experiment->benchmarks.items[benchmark];
+    const char *plan = lab_format(
+        lab,
+        "dynoLab.expect({ prefix: \"%s\", parameters: %s, iterations: %d, warmup: %d,\n"
+        "  findClass: () => typeof %s === \"undefined\" ? undefined : %s });\n",
+        invocation_driver_prefix(lab, folder), described->parameters, experiment->iterations,
+        experiment->warmup, described->class_name, described->class_name);
     lab_write_text(lab, script_path(lab, folder, benchmark, "before"),
-                   lab_format(lab, "%s\n%s", driver, described->adapter));
+                   lab_format(lab, "%s\n%s%s", driver, plan, described->adapter));
     lab_write_text(lab, script_path(lab, folder, benchmark, "after"),
-                   lab_format(lab,
-                              "if (typeof %s === \"function\") dynoLabDrive(%s, %s, %d, %d);\n",
-                              described->class_name, described->class_name, described->parameters,
-                              experiment->iterations, experiment->warmup));
+                   finishing_call(lab, described));
 }
 
-// What the process printed: the driver's last message, and the line that best explains a failure.
-typedef struct Output {
-    json_t *message;
-    const char *explanation;
-    bool lost_events;
-} Output;
-
-static bool names_failure(const char *line) {
-    return strstr(line, "Error: ") || strcasestr(line, "out of memory");
-}
-
-static Output read_output(Lab *lab, const char *path) {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        lab_fail(EXIT_LAB_FAILED, "cannot read %s: %m", path);
-    Output output = {0};
-    char *line = NULL, explanation[300] = "";
-    bool names_error = false;
-    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
-        const char *message = strstr(line, driver_prefix);
-        output.lost_events |= strstr(line, "dyno: cannot write the event log") != NULL;
-        if (strstr(line, INVOCATION_REQUESTS_PREFIX))
-            continue;
-        if (message) {
-            json_decref(output.message);
-            output.message = json_loads(message + strlen(driver_prefix), 0, NULL);
-        } else if (line[0] != '\n' && (!names_error || names_failure(line))) {
-            names_error = names_failure(line);
-            snprintf(explanation, sizeof explanation, "%.*s", (int)strcspn(line, "\n"), line);
-        }
-    }
-    free(line);
-    fclose(file);
-    output.explanation = lab_format(lab, "%s", explanation);
-    return output;
-}
+typedef struct Run {
+    Strings arguments;
+    double load; // Of the machine, at its start.
+    ProcessEnd end;
+    Output output;
+    json_t *inputs;
+} Run;
 
 typedef struct Verdict {
-    const char *status, *detail;
+    const char *status, *detail; // The status is NULL if nothing is wrong so far.
 } Verdict;
 
-static Verdict judge(Lab *lab, const ProcessEnd *end, const Output *output, double timeout) {
+// The process itself failed, or the driver saw the benchmark fail.
+static Verdict find_failure(Lab *lab, const Run *run, double timeout) {
+    const ProcessEnd *end = &run->end;
+    const Output *output = &run->output;
+    const char *failure = lab_text_member(output->told, "failure");
     if (end->timed_out)
         return (Verdict){"timeout", lab_format(lab, "not finished after %g s", timeout)};
+    if (end->exit_status == EXIT_OUT_OF_MEMORY &&
+        lab_has_prefix(output->fatal, "dyno: out of memory"))
+        return (Verdict){"out-of-memory", output->fatal};
     if (end->signal)
-        return (Verdict){"crash",
-                         lab_format(lab, "%s. %s", strsignal(end->signal), output->explanation)};
-    if (end->exit_status == EXIT_OUT_OF_MEMORY && strcasestr(output->explanation, "out of memory"))
-        return (Verdict){"out-of-memory", output->explanation};
-    const char *failure = lab_text_member(output->message, "failure");
+        return (Verdict){"crash", lab_format(lab, "%s%s%s", strsignal(end->signal),
+                                             *output->fatal ? ". " : "", output->fatal)};
     if (*failure)
-        return (Verdict){lab_format(lab, "%s", failure),
-                         lab_format(lab, "%s", lab_text_member(output->message, "detail"))};
-    if (end->exit_status != 0)
-        return (Verdict){
-            "error", lab_format(lab, "exit status %d. %s", end->exit_status, output->explanation)};
-    if (output->message && !json_object_get(output->message, "iterations_ms"))
-        return (Verdict){"error", "the process ended before its last iteration"};
-    return (Verdict){"ok", ""};
+        return (Verdict){failure, lab_text_member(output->told, "detail")};
+    json_int_t quit_status = json_integer_value(json_object_get(output->told, "quit"));
+    if (quit_status)
+        return (Verdict){"error", lab_format(lab, "the script called quit(%lld)", quit_status)};
+    if (end->exit_status == 0)
+        return (Verdict){0};
+    const char *cause = *output->fatal                             ? output->fatal
+                        : json_object_get(output->told, "started") ? output->last
+                                                                   : output->first;
+    return (Verdict){"error", lab_format(lab, "exit status %d. %s", end->exit_status, cause)};
+}
+
+static size_t count_times(const json_t *times) {
+    size_t count = 0;
+    for (size_t index = 0; index < json_array_size(times); index++)
+        count += json_is_number(json_array_get(times, index)) &&
+                 json_number_value(json_array_get(times, index)) >= 0;
+    return count;
+}
+
+// For a process that seems to have ended well: what it left undone, or NULL. A script may end
+// itself with quit(0), and what it leaves waiting is its own affair.
+static const char *find_undone(Lab *lab, const json_t *told, int iterations) {
+    const json_t *times = json_object_get(told, "iterations_ms");
+    bool has_quit = json_object_get(told, "quit");
+    if (!json_object_get(told, "started"))
+        return "the engine ended without running its files";
+    if (!json_object_get(told, "loaded") && !has_quit)
+        return "the engine ended before its files had: an await never settled, or one was left out";
+    if (!json_object_get(told, "iterates"))
+        return NULL;
+    if (!times)
+        return has_quit ? "quit() was called before the last iteration was done and validated"
+                        : "the process ended before the last iteration was done and validated, as "
+                          "it does if a promise never settles";
+    if (count_times(times) != (size_t)iterations || json_array_size(times) != (size_t)iterations)
+        return lab_format(lab, "%zu iterations were timed, not %d", count_times(times), iterations);
+    return NULL;
+}
+
+static Verdict judge(Lab *lab, const Invocation *invocation, const Run *run) {
+    const json_t *told = run->output.told;
+    Verdict failure = find_failure(lab, run, invocation->experiment->timeout);
+    if (failure.status) {
+        // A method that was never called may be why the others failed.
+        bool has_thrown = json_object_get(told, "iterates") && json_object_get(told, "failure");
+        const char *mistake =
+            has_thrown ? intent_find_mistake(lab, invocation, told, run->inputs) : NULL;
+        if (mistake)
+            failure.detail = lab_format(lab, "%s. Also, %s", failure.detail, mistake);
+        return failure;
+    }
+    const char *mistake = find_undone(lab, told, invocation->experiment->iterations)
+                              ?: intent_find_mistake(lab, invocation, told, run->inputs);
+    return (Verdict){mistake ? "error" : "ok", mistake ?: ""};
 }
 
 // Such ends say nothing of the benchmark, so the run is left to be done again.
@@ -114,41 +162,66 @@ static int create_output(const char *path) {
     return file;
 }
 
-json_t *invocation_run(Lab *lab, const Invocation *invocation) {
+// Returns the path of a file that changed while the run was reading it, or NULL.
+static const char *attempt(Lab *lab, const Invocation *invocation, Run *run) {
     const Experiment *experiment = invocation->experiment;
-    size_t benchmark = invocation->benchmark;
     Command command = {
+        .arguments = run->arguments,
         .folder = experiment->folder,
         .timeout = experiment->timeout,
         .output = create_output(invocation->output_path),
         .errors = invocation->errors_path ? create_output(invocation->errors_path) : 0,
         .cpus = *experiment->pin ? &experiment->cpus : NULL,
-        .environment = invocation->environment,
     };
-    Strings *arguments = &command.arguments;
-    lab_append(lab, arguments, &invocation->command);
-    ARENA_PUSH(&lab->arena, arguments, script_path(lab, invocation->folder, benchmark, "before"));
-    lab_append(lab, arguments, &experiment->benchmarks.items[benchmark].files);
-    ARENA_PUSH(&lab->arena, arguments, script_path(lab, invocation->folder, benchmark, "after"));
-    double load = 0;
-    getloadavg(&load, 1);
-    struct utsname system;
-    uname(&system);
-    ProcessEnd end = process_run(lab, &command);
+    lab_append(lab, &command.environment, &invocation->environment);
+    InputWatch watch = inputs_start_watch(lab, &command.environment);
+    getloadavg(&run->load, 1);
+    run->end = process_run(lab, &command);
     close(command.output);
     if (command.errors)
         close(command.errors);
+    run->output = output_read(lab, invocation_driver_prefix(lab, invocation->folder),
+                              invocation->output_path, invocation->errors_path);
+    stop_if_disturbed(invocation, &run->end, &run->output);
+    const char *unsteady = NULL;
+    run->inputs = inputs_end_watch(lab, &watch, invocation, &unsteady);
+    return unsteady;
+}
 
-    Output output = read_output(lab, invocation->output_path);
-    stop_if_disturbed(invocation, &end, &output);
-    Verdict verdict = judge(lab, &end, &output, experiment->timeout);
+static Run run_with_steady_inputs(Lab *lab, const Invocation *invocation) {
+    size_t benchmark = invocation->benchmark;
+    Run run = {0};
+    Strings *arguments = &run.arguments;
+    lab_append(lab, arguments, &invocation->command);
+    ARENA_PUSH(&lab->arena, arguments, script_path(lab, invocation->folder, benchmark, "before"));
+    lab_append(lab, arguments, &invocation->experiment->benchmarks.items[benchmark].files);
+    ARENA_PUSH(&lab->arena, arguments, script_path(lab, invocation->folder, benchmark, "after"));
+    for (int attempts = 1;; attempts++) {
+        const char *unsteady = attempt(lab, invocation, &run);
+        if (!unsteady)
+            return run;
+        if (attempts == MOST_ATTEMPTS)
+            lab_fail(EXIT_BAD_USAGE,
+                     "%s has changed during each of %d attempts at a run that reads it", unsteady,
+                     attempts);
+        json_decref(run.output.told);
+        json_decref(run.inputs);
+    }
+}
+
+json_t *invocation_run(Lab *lab, const Invocation *invocation) {
+    Run run = run_with_steady_inputs(lab, invocation);
+    Verdict verdict = judge(lab, invocation, &run);
+    struct utsname system;
+    uname(&system);
     json_t *outcome =
-        json_pack("{ss so so so sf sf sf sI sO*}", "status", verdict.status, "detail",
-                  lab_json_string(verdict.detail), "command", lab_json_strings(arguments), "host",
-                  lab_json_string(getenv("SLURMD_NODENAME") ?: system.nodename), "load", load,
-                  "wall_ms", end.wall_ms, "cpu_ms", end.cpu_ms, "peak_resident_bytes",
-                  (json_int_t)end.peak_resident_bytes, "iterations_ms",
-                  json_object_get(output.message, "iterations_ms"));
-    json_decref(output.message);
+        json_pack("{ss so so so so sf sf sf sI so}", "status", verdict.status, "detail",
+                  lab_json_string(verdict.detail), "command", lab_json_strings(&run.arguments),
+                  "environment", lab_json_strings(&invocation->environment), "host",
+                  lab_json_string(getenv("SLURMD_NODENAME") ?: system.nodename), "load", run.load,
+                  "wall_ms", run.end.wall_ms, "cpu_ms", run.end.cpu_ms, "peak_resident_bytes",
+                  (json_int_t)run.end.peak_resident_bytes, "inputs", run.inputs);
+    LAB_COPY_MEMBERS(outcome, run.output.told, "iterations_ms", "starts_ms", "clock_ms");
+    json_decref(run.output.told);
     return outcome;
 }

@@ -16,11 +16,17 @@ typedef struct Invocation {
     Strings environment;     // NAME=VALUE.
 } Invocation;
 
+// Starts each of the driver's messages. It has a hash in it, which no benchmark prints by accident.
+const char *invocation_driver_prefix(Lab *lab, const char *folder);
+
+// Whether its last file is a module, whose exports the driver looks in.
+bool invocation_is_module(const Benchmark *benchmark);
+
 // Writes the scripts that run before and after the benchmark's own.
 void invocation_write_scripts(Lab *lab, const Experiment *experiment, const char *folder,
                               size_t benchmark);
 
 // Returns the outcome as DIR/raw records it. Its "status" is ok, out-of-memory, timeout, crash,
 // wrong-answer or error. A run that was interrupted, or met a full disk, has no outcome: it ends
-// the lab.
+// the lab. Before the run is counted, its "inputs" must go to inputs_admit.
 json_t *invocation_run(Lab *lab, const Invocation *invocation);

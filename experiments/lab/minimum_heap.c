@@ -3,7 +3,7 @@
 // repeats it.
 #include "experiments/lab/minimum_heap.h"
 
-#include "experiments/lab/invocation.h"
+#include "experiments/lab/inputs.h"
 #include "experiments/lab/table.h"
 
 #include <ftw.h>
@@ -33,6 +33,8 @@ static const char *cache_path(Lab *lab, const Invocation *invocation) {
     Strings files = STRINGS(lab, lab->dyno, lab_format(lab, "%s/lab/driver.js", lab->data_folder));
     lab_append(lab, &files, &experiment->plugins);
     lab_append(lab, &files, &benchmark->files);
+    lab_append(lab, &files, &benchmark->inputs);
+    lab_append(lab, &key, &benchmark->files); // Where a module is decides what it imports.
     VECTOR_FOR_EACH (file, &files)
         ARENA_PUSH(&lab->arena, &key, lab_hash_file(lab, *file) ?: "");
     const char *cache = getenv("XDG_CACHE_HOME");
@@ -42,18 +44,28 @@ static const char *cache_path(Lab *lab, const Invocation *invocation) {
 }
 
 // The cache only saves time, so one that is damaged or cannot be written is no error.
-static void load_bounds(Search *search) {
+static void load_bounds(Lab *lab, Search *search) {
+    const Invocation *invocation = &search->invocation;
     json_auto_t *bounds = json_load_file(search->cache_path, 0, NULL);
+    json_t *inputs = json_object_get(bounds, "inputs");
+    if (!json_is_object(inputs) || inputs_find_changed(lab, invocation->experiment, inputs))
+        return;
+    inputs_admit(lab, invocation->experiment, invocation->folder, inputs);
     search->too_small = (size_t)json_integer_value(json_object_get(bounds, "too_small"));
     search->enough = (size_t)json_integer_value(json_object_get(bounds, "enough"));
 }
 
-static void save_bounds(Lab *lab, const Search *search) {
+// What trials read is known only afterwards, so it is kept with the bounds and not in their key.
+static void save_bounds(Lab *lab, const Search *search, json_t *inputs) {
+    json_auto_t *earlier = json_load_file(search->cache_path, 0, NULL);
+    if (!inputs_find_changed(lab, search->invocation.experiment,
+                             json_object_get(earlier, "inputs")))
+        json_object_update_missing(inputs, json_object_get(earlier, "inputs"));
     const char *folder = lab_folder_of(lab, search->cache_path);
     mkdir(lab_folder_of(lab, folder), 0700);
     mkdir(folder, 0777);
-    json_auto_t *bounds = json_pack("{sI sI}", "too_small", (json_int_t)search->too_small, "enough",
-                                    (json_int_t)search->enough);
+    json_auto_t *bounds = json_pack("{sI sI sO}", "too_small", (json_int_t)search->too_small,
+                                    "enough", (json_int_t)search->enough, "inputs", inputs);
     json_dump_file(bounds, search->cache_path, 0);
 }
 
@@ -84,7 +96,7 @@ static Searches list_searches(Lab *lab, const Experiment *experiment, const char
             if (!lab_has_prefix(*word, "--heap="))
                 ARENA_PUSH(&lab->arena, &search.invocation.command, *word);
         search.cache_path = cache_path(lab, &search.invocation);
-        load_bounds(&search);
+        load_bounds(lab, &search);
         ARENA_PUSH(&lab->arena, &searches, search);
     }
     return searches;
@@ -100,6 +112,8 @@ static bool finishes_in(Lab *lab, Search *search, size_t heap) {
     invocation.command = lab_strings(lab, invocation.command.items, invocation.command.count);
     ARENA_PUSH(&lab->arena, &invocation.command, lab_format(lab, "--heap=%zu", heap));
     json_auto_t *outcome = invocation_run(lab, &invocation);
+    json_t *inputs = json_object_get(outcome, "inputs");
+    inputs_admit(lab, invocation.experiment, invocation.folder, inputs);
     const char *status = lab_format(lab, "%s", lab_text_member(outcome, "status"));
     search->status = status;
     search->detail = lab_format(lab, "%s", lab_text_member(outcome, "detail"));
@@ -110,7 +124,7 @@ static bool finishes_in(Lab *lab, Search *search, size_t heap) {
         search->too_small = heap;
     else
         search->is_hopeless = true;
-    save_bounds(lab, search);
+    save_bounds(lab, search, inputs);
     return search->enough == heap;
 }
 

@@ -1,8 +1,9 @@
-// A peer runs the files that it is given in one global scope, as jsc and d8 do, or is made to by a
+// A peer runs the files that it is given in one global scope, as d8 does, or is made to by a
 // script. All that is known of a particular one is its row in `kinds`.
 #include "experiments/lab/peers.h"
 
 #include "core/base/complaint.h"
+#include "experiments/lab/output.h"
 #include "experiments/lab/peer_logs.h"
 #include "experiments/lab/process.h"
 
@@ -11,11 +12,13 @@
 typedef struct PeerKind {
     const char *name; // How the program's name starts.
     const char *package;
-    const char *shell_flag, *shell_script; // They follow the user's flags.
-    const char *strict_flag;               // Makes an unknown flag an error.
-    const char *limits;                    // What its log cannot show.
+    const char *shell_flag, *shell_script, *separator; // They follow the user's flags.
+    const char *strict_flag;                           // Makes an unknown flag an error.
+    bool ignores_unknown_flags;                        // They are looked for in its --help.
+    const char *variables[4];                          // For its environment, with NULL last.
+    const char *limits;                                // What its log cannot show.
     void (*start_logging)(Lab *lab, Invocation *invocation, const char *stem);
-    bool (*read_log)(Lab *lab, const Invocation *invocation, const char *stem, PeerLog *log);
+    bool (*read_log)(Lab *lab, const char *stem, PeerLog *log);
 } PeerKind;
 
 static void insert_argument(Lab *lab, Strings *command, size_t index, const char *argument) {
@@ -39,37 +42,27 @@ static void start_v8_log(Lab *lab, Invocation *invocation, const char *stem) {
                     lab_format(lab, "--trace-event-file-pattern=%s.trace${rotation}", stem));
 }
 
-static bool read_v8_log(Lab *lab, const Invocation *invocation, const char *stem, PeerLog *log) {
+static bool read_v8_log(Lab *lab, const char *stem, PeerLog *log) {
     for (int part = 1; part == 1 || lab_is_file(trace_path(lab, stem, part)); part++)
         if (!peer_log_read_v8(lab, trace_path(lab, stem, part), log))
             return false;
-    return true;
+    return !isnan(log->start);
 }
 
-// Its collector's thread writes the log, and would break into the driver's lines.
+static const char *errors_path(Lab *lab, const char *stem) {
+    return lab_format(lab, "%s.log", stem);
+}
+
 static void start_javascriptcore_log(Lab *lab, Invocation *invocation, const char *stem) {
     insert_argument(lab, &invocation->command, 1, "--logGC=1");
-    invocation->errors_path = lab_format(lab, "%s.log", stem);
 }
 
-static void start_bun_log(Lab *lab, Invocation *invocation, const char *stem) {
-    ARENA_PUSH(&lab->arena, &invocation->environment, "BUN_JSC_logGC=1");
-    invocation->errors_path = lab_format(lab, "%s.log", stem);
+static bool read_javascriptcore_log(Lab *lab, const char *stem, PeerLog *log) {
+    return peer_log_read_javascriptcore(lab, errors_path(lab, stem), log);
 }
 
-static bool read_javascriptcore_log(Lab *lab, const Invocation *invocation, const char *stem,
-                                    PeerLog *log) {
-    return peer_log_read_javascriptcore(lab, invocation->errors_path, log);
-}
-
-static void start_spidermonkey_log(Lab *lab, Invocation *invocation, const char *stem) {
-    ARENA_PUSH(&lab->arena, &invocation->environment, "JS_GC_PROFILE=0");
-    ARENA_PUSH(&lab->arena, &invocation->environment, "JS_GC_PROFILE_NURSERY=0");
-}
-
-static bool read_spidermonkey_log(Lab *lab, const Invocation *invocation, const char *stem,
-                                  PeerLog *log) {
-    return peer_log_read_spidermonkey(lab, invocation->output_path, log);
+static bool read_spidermonkey_log(Lab *lab, const char *stem, PeerLog *log) {
+    return peer_log_read_spidermonkey(lab, errors_path(lab, stem), log);
 }
 
 static const PeerKind kinds[] = {
@@ -77,19 +70,24 @@ static const PeerKind kinds[] = {
      .limits = "V8's trace has scavenges, marking steps and final pauses, to the microsecond. It "
                "does not show sweeping on allocation, background work or the heap's size.",
      start_v8_log, read_v8_log},
-    {"jsc", "Debian's libjavascriptcoregtk-4.0-bin", .strict_flag = "--validateOptions=1",
+    // It is kept from fetching packages, reporting crashes, and saving work from run to run.
+    {"bun", "npm's @oven/bun-linux-x64", "--no-install", "bun-shell.cjs",
+     .ignores_unknown_flags = true,
+     .variables = {"BUN_JSC_logGC=1", "DO_NOT_TRACK=1", "BUN_RUNTIME_TRANSPILER_CACHE_PATH=0"},
+     .limits = "Bun's log has no timestamps, so there is no mutator utilization. It does not show "
+               "sweeping on allocation, finalizers or background work.",
+     .read_log = read_javascriptcore_log},
+    {"jsc", "Debian's libjavascriptcoregtk-4.0-bin", .shell_script = "jsc-shell.js",
+     .separator = "--", .strict_flag = "--validateOptions=1",
      .limits = "JavaScriptCore's log has no timestamps, so there is no mutator utilization. It "
                "does not show sweeping on allocation, finalizers or background work. The shell's "
                "clock ticks every 20 microseconds, which limits request latency.",
      start_javascriptcore_log, read_javascriptcore_log},
-    {"bun", "npm's @oven/bun-linux-x64", "--no-install", "node-shell.cjs",
-     .limits = "Bun's log has no timestamps, so there is no mutator utilization. It does not show "
-               "sweeping on allocation, finalizers or background work.",
-     start_bun_log, read_javascriptcore_log},
     {"js102", "Debian's libmozjs-102-dev", .shell_script = "js102-shell.js",
+     .variables = {"JS_GC_PROFILE=0", "JS_GC_PROFILE_NURSERY=0"},
      .limits = "SpiderMonkey's log has the slices of a major collection in whole milliseconds, so "
                "a shorter one counts as 0. It does not show background work or the heap's size.",
-     start_spidermonkey_log, read_spidermonkey_log},
+     .read_log = read_spidermonkey_log},
     {"qjs", "conda-forge's quickjs", "--std", "qjs-shell.js",
      .limits = "QuickJS has no log, so neither the freeing that its reference counts set off nor "
                "its collections of cycles appear as pauses. Request latency does show them."},
@@ -103,26 +101,43 @@ static const PeerKind *kind_of(const char *program) {
     return kind;
 }
 
-// Has the peer load the driver, which also shows that it has `print` and `performance`.
-static bool check_flags(Document *document, Node *node, const char *folder,
-                        const Configuration *peer) {
-    Lab *lab = document->lab;
-    const Strings *command = &peer->command;
-    Strings trial = {0};
-    lab_append(lab, &trial, command);
-    const char *strict_flag = kind_of(command->items[0])->strict_flag;
-    if (strict_flag)
-        insert_argument(lab, &trial, 1, strict_flag);
-    ARENA_PUSH(&lab->arena, &trial, lab_format(lab, "%s/lab/driver.js", lab->data_folder));
-    Strings with_environment = STRINGS(lab, "env");
-    lab_append(lab, &with_environment, &peer->environment);
-    lab_append(lab, &with_environment, &trial);
+static const char *bundled_script(Lab *lab, const char *name) {
+    return lab_format(lab, "%s/lab/%s", lab->data_folder, name);
+}
+
+static const char *find_flag_without_help(Lab *lab, const char *folder, const Strings *command) {
+    Strings request = STRINGS(lab, command->items[0], "--help");
+    const char *help = process_capture(lab, &request, folder, &(int){0});
+    VECTOR_FOR_EACH (word, command) {
+        const char *flag = lab_format(lab, " %.*s", (int)strcspn(*word, "="), *word), *found = help;
+        while ((found = strstr(found, flag)) && !strchr("=, ", found[strlen(flag)]))
+            found++;
+        if (**word == '-' && !found)
+            return lab_format(lab, "its --help has no%s, which it would ignore", flag);
+    }
+    return NULL;
+}
+
+// Has the peer load the driver, which shows that it takes its flags and has `print` and
+// `performance`, and then probe.js. Returns what is wrong, or NULL.
+static const char *try_peer(Lab *lab, const char *folder, const Configuration *peer) {
+    const PeerKind *kind = kind_of(peer->command.items[0]);
+    const char *probe = bundled_script(lab, "probe.js");
+    Strings trial = STRINGS(lab, "env");
+    Strings files = STRINGS(lab, bundled_script(lab, "driver.js"), probe, probe, probe, probe);
+    lab_append(lab, &trial, &peer->environment);
+    lab_append(lab, &trial, &peer->command);
+    if (kind->strict_flag)
+        insert_argument(lab, &trial, peer->environment.count + 2, kind->strict_flag);
+    lab_append(lab, &trial, &files);
     int status;
-    const char *output = process_check(lab, &with_environment, folder, &status);
-    if (output)
-        document_mistake(document, node, "the peer '%s' does not start: %.*s",
-                         document_text(document, node), (int)strcspn(output, "\n"), output);
-    return !output;
+    const char *output = process_capture(lab, &trial, folder, &status);
+    if (!strstr(output, "dyno-lab probe 3"))
+        return status ? output_gist(lab, output)
+                      : "it must run all the files that it is given, in one global scope";
+    if (status == 0 && strstr(output, "dyno-lab probe 4"))
+        return "it goes on after an uncaught exception, as if all were well";
+    return kind->ignores_unknown_flags ? find_flag_without_help(lab, folder, &peer->command) : NULL;
 }
 
 static void complain_of_missing_peer(Document *document, Node *node, const char *name) {
@@ -143,28 +158,36 @@ static void complain_of_missing_peer(Document *document, Node *node, const char 
     document_mistake(document, node, "%s", complaint.text);
 }
 
+static bool sets_variable(const char *word) {
+    return word[strcspn(word, "=/")] == '=' && *word != '-';
+}
+
 bool peer_read(Document *document, Node *node, const char *folder, Configuration *peer) {
     Lab *lab = document->lab;
     *peer = (Configuration){.label = document_text(document, node), .is_peer = true};
     Strings *command = &peer->command;
     char *rest = lab_format(lab, "%s", peer->label);
-    const char *name = strtok_r(rest, " ", &rest) ?: "";
-    for (; name[strcspn(name, "=/")] == '='; name = strtok_r(rest, " ", &rest) ?: "")
+    const char *name;
+    while (sets_variable(name = strtok_r(rest, " ", &rest) ?: ""))
         ARENA_PUSH(&lab->arena, &peer->environment, name);
-    const PeerKind *kind = kind_of(name);
     const char *program = *name ? process_find_program(lab, folder, name) : NULL;
     if (!program) {
         complain_of_missing_peer(document, node, name);
         return false;
     }
+    const PeerKind *kind = kind_of(name);
     for (const char *word = program; word; word = strtok_r(rest, " ", &rest))
         ARENA_PUSH(&lab->arena, command, word);
     if (kind->shell_flag)
         ARENA_PUSH(&lab->arena, command, kind->shell_flag);
     if (kind->shell_script)
-        ARENA_PUSH(&lab->arena, command,
-                   lab_format(lab, "%s/lab/%s", lab->data_folder, kind->shell_script));
-    return check_flags(document, node, folder, peer);
+        ARENA_PUSH(&lab->arena, command, bundled_script(lab, kind->shell_script));
+    if (kind->separator)
+        ARENA_PUSH(&lab->arena, command, kind->separator);
+    const char *fault = try_peer(lab, folder, peer);
+    if (fault)
+        document_mistake(document, node, "the peer '%s' does not start: %s", peer->label, fault);
+    return !fault;
 }
 
 // No peer has an exit status for running out of memory, but each says so in these words.
@@ -175,14 +198,34 @@ static void recognize_out_of_memory(json_t *outcome) {
         json_object_set_new(outcome, "status", json_string("out-of-memory"));
 }
 
+static PeerLog start_with_iterations(Lab *lab, const Invocation *invocation,
+                                     const json_t *outcome) {
+    PeerLog log = {.start = NAN,
+                   .clock = lab_number_member(outcome, "clock_ms") * 1e6,
+                   .mark_prefix = invocation_driver_prefix(lab, invocation->folder)};
+    const json_t *starts = json_object_get(outcome, "starts_ms");
+    size_t index;
+    json_t *time;
+    json_array_foreach (json_object_get(outcome, "iterations_ms"), index, time)
+        ARENA_PUSH(&lab->arena, &log.iterations,
+                   (PeerIteration){json_number_value(json_array_get(starts, index)) * 1e6,
+                                   json_number_value(time) * 1e6});
+    return log;
+}
+
 json_t *peer_run(Lab *lab, Invocation *invocation, const char *stem) {
     const PeerKind *kind = kind_of(invocation->command.items[0]);
+    for (const char *const *variable = kind->variables; *variable; variable++)
+        ARENA_PUSH(&lab->arena, &invocation->environment, *variable);
+    // A collector's thread would break into the driver's lines, and what a shell has buffered
+    // would seem to come after the cause of its failure.
+    invocation->errors_path = errors_path(lab, stem);
     if (kind->start_logging)
         kind->start_logging(lab, invocation, stem);
     json_t *outcome = invocation_run(lab, invocation);
     recognize_out_of_memory(outcome);
-    PeerLog log = {.start = NAN};
-    bool is_whole = kind->read_log && kind->read_log(lab, invocation, stem, &log) &&
+    PeerLog log = start_with_iterations(lab, invocation, outcome);
+    bool is_whole = kind->read_log && kind->read_log(lab, stem, &log) &&
                     strcmp(lab_text_member(outcome, "status"), "ok") == 0;
     peer_log_write(lab, &log, is_whole, kind->limits, lab_format(lab, "%s.jsonl", stem));
     return outcome;

@@ -3,7 +3,7 @@
 
 #include "experiments/lab/invocation.h"
 
-// Reads one item of `peers`: a program and its flags. False after a mistake.
+// Reads one item of `peers`: any variables, a program and its flags. False after a mistake.
 bool peer_read(Document *document, Node *node, const char *folder, Configuration *peer);
 
 // Does invocation_run's job for a peer, and leaves its pauses in the event log STEM.jsonl.

@@ -2,11 +2,12 @@
 #include "experiments/lab/plan.h"
 
 #include "core/base/file.h"
+#include "experiments/lab/inputs.h"
+#include "experiments/lab/watcher.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -64,13 +65,8 @@ static Strings hash_files(Lab *lab, const Strings *files) {
 const char *plan_file_stamps(Lab *lab, const Experiment *experiment) {
     Strings files = list_files(lab, experiment);
     const char *stamps = "";
-    VECTOR_FOR_EACH (path, &files) {
-        struct stat status = {0};
-        stat(*path, &status);
-        stamps = lab_hash_text(lab, lab_format(lab, "%s %lu %ld %ld %ld", stamps, status.st_ino,
-                                               status.st_size, status.st_ctim.tv_sec,
-                                               status.st_ctim.tv_nsec));
-    }
+    VECTOR_FOR_EACH (path, &files)
+        stamps = lab_hash_text(lab, lab_format(lab, "%s %s", stamps, file_stamp(*path).text));
     return stamps;
 }
 
@@ -99,6 +95,12 @@ void plan_verify(Lab *lab, const Experiment *experiment, const char *folder) {
     json_auto_t *plan = plan_read(lab, folder);
     if (plan_is_published(plan))
         lab_fail(EXIT_BAD_USAGE, "%s is published and takes no runs: choose another --out", folder);
+    if (lab_number_member(plan, "schema") != SCHEMA)
+        lab_fail(
+            EXIT_BAD_USAGE,
+            "%s was made by an older dyno-lab, whose figures mean other things, so it takes no "
+            "more runs. `dyno-lab report` opens it, and `dyno-lab run %s --out NEW` repeats it",
+            folder, folder);
     const json_t *recorded = json_object_get(plan, "identity");
     Strings files = list_files(lab, experiment), hashes = hash_files(lab, &files);
     json_auto_t *identity = identify(lab, experiment, &hashes);
@@ -117,6 +119,7 @@ void plan_verify(Lab *lab, const Experiment *experiment, const char *folder) {
         lab_fail(EXIT_BAD_USAGE, "%s holds an experiment with other %s: choose another --out",
                  folder, key);
     }
+    inputs_admit(lab, experiment, folder, NULL);
 }
 
 // Relative to the results folder. A suite's files are not copied: they are other people's work.

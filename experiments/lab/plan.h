@@ -15,7 +15,8 @@ bool plan_is_published(const json_t *plan);
 // other labs until the process ends.
 void plan_claim_folder(Lab *lab, const Experiment *experiment, const char *folder);
 
-// Ends the program unless `folder` was claimed for this experiment, with its files as they are now.
+// Ends the program unless `folder` was claimed for this experiment, with its files, and all that
+// its runs have read, as they are now.
 void plan_verify(Lab *lab, const Experiment *experiment, const char *folder);
 
 // Text that changes when any of the experiment's programs or scripts is touched. It is much

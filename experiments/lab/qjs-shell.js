@@ -2,7 +2,7 @@
 ((std, os) => {
   globalThis.load = std.loadScript;
   globalThis.quit = std.exit;
-  globalThis.setTimeout = os.setTimeout;
+  globalThis.setTimeout = (callback, delay, ...values) => os.setTimeout(dynoLab.guard(callback, values), delay);
   globalThis.clearTimeout = os.clearTimeout;
   globalThis.queueMicrotask ??= (callback) => void Promise.resolve().then(() => callback());
   globalThis.read = (path, mode) => {
@@ -14,5 +14,7 @@
     file.close();
     return buffer;
   };
-  for (const path of scriptArgs.slice(1)) std.loadScript(path);
+  const [, driver, ...files] = scriptArgs;
+  std.loadScript(driver);
+  dynoLab.runFiles(files, { load: std.loadScript, importModule: (path) => import(path) });
 })(std, os);

@@ -3,7 +3,7 @@
 #include "experiments/lab/records.h"
 
 #include "core/base/registry.h"
-#include "experiments/lab/invocation.h"
+#include "experiments/lab/inputs.h"
 #include "experiments/lab/plan.h"
 #include "experiments/lab/process.h"
 #include "experiments/lab/progress.h"
@@ -36,6 +36,10 @@ static double time_run(Lab *lab, const Experiment *experiment, const char *folde
     lab_append(lab, &invocation.command, &experiment->configurations.items[0].command);
     lab_append(lab, &invocation.command, flags);
     json_auto_t *outcome = invocation_run(lab, &invocation);
+    // The plug-ins and files of policies on trial may change; what the record was made from may
+    // not.
+    bool is_recording = lab_has_prefix(VECTOR_LAST(flags), "--record-run=");
+    inputs_admit(lab, experiment, folder, is_recording ? json_object_get(outcome, "inputs") : NULL);
     if (strcmp(lab_text_member(outcome, "status"), "ok") == 0)
         return lab_number_member(outcome, "wall_ms");
     fprintf(stderr, "dyno-lab: %s with %s: %s: %s\n", experiment->benchmarks.items[benchmark].name,

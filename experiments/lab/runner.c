@@ -3,7 +3,7 @@
 #include "experiments/lab/runner.h"
 
 #include "experiments/lab/counter_groups.h"
-#include "experiments/lab/invocation.h"
+#include "experiments/lab/inputs.h"
 #include "experiments/lab/minimum_heap.h"
 #include "experiments/lab/peers.h"
 #include "experiments/lab/plan.h"
@@ -114,6 +114,8 @@ static void record_job(Lab *lab, const Experiment *experiment, const char *folde
     json_auto_t *outcome = run_job(lab, experiment, folder, job);
     if (strcmp(plan_file_stamps(lab, experiment), verified_stamps) != 0)
         plan_verify(lab, experiment, folder);
+    inputs_admit(lab, experiment, folder, json_object_get(outcome, "inputs"));
+    json_object_del(outcome, "inputs");
     lab_sync(log);
     lab_sync(job_file(lab, folder, job, ".txt"));
     lab_write_json(lab, job_file(lab, folder, job, ".json"), outcome);
@@ -169,7 +171,10 @@ void runner_describe(Lab *lab, const Experiment *experiment) {
         printf("  %s: %s\n", benchmark->name, lab_join(lab, &benchmark->files, " "));
     puts("Configurations:");
     VECTOR_FOR_EACH (configuration, &experiment->configurations)
-        printf("  %s: %s\n", configuration->label, lab_join(lab, &configuration->command, " "));
+        printf("  %s: %s%s%s\n", configuration->label,
+               lab_join(lab, &configuration->environment, " "),
+               configuration->environment.count ? " " : "",
+               lab_join(lab, &configuration->command, " "));
     printf("%zu runs: %d invocations of %d iterations each, the first %d of them warm-up\n",
            (size_t)experiment->invocations * experiment->benchmarks.count *
                experiment->configurations.count,

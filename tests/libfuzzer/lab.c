@@ -41,7 +41,7 @@ static void read_logs(Lab *lab, const char *path) {
     latencies_read(&latencies, path);
     for (LatencyKind kind = 0; kind < LATENCY_KIND_COUNT; kind++)
         VECTOR_FREE(&latencies.of_kind[kind]);
-    peer_log_read_v8(lab, path, &(PeerLog){0}); // Last, since it refuses what is not JSON.
+    peer_log_read_v8(lab, path, &(PeerLog){0});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,0 +1,218 @@
+// The driver sees only what it can reach. Whether there was more to reach, and whether a method is
+// a helper or a misspelling, shows in the source, which is searched here as a row of tokens.
+#include "experiments/lab/intent.h"
+
+#include "core/base/complaint.h"
+#include "core/base/file.h"
+#include "experiments/lab/inputs.h"
+
+#include <ctype.h>
+
+static bool is_name_part(char character) {
+    return isalnum((uint8_t)character) || character == '_' || character == '$' ||
+           (uint8_t)character > 127;
+}
+
+static const char *skip_name(const char *cursor) {
+    while (is_name_part(*cursor))
+        cursor++;
+    return cursor;
+}
+
+// A string or a regular expression. Only a template goes past its line, so a wrong guess at a
+// slash does little harm.
+static const char *skip_literal(const char *cursor) {
+    char quote = *cursor++;
+    for (bool is_in_class = false; *cursor && (*cursor != '\n' || quote == '`'); cursor++) {
+        if (*cursor == quote && !is_in_class)
+            return cursor + 1;
+        if (*cursor == '\\' && cursor[1])
+            cursor++;
+        else if (quote == '/' && (*cursor == '[' || *cursor == ']'))
+            is_in_class = *cursor == '[';
+    }
+    return cursor;
+}
+
+// Names and single marks, each followed by a space. Comments are dropped, and so are literals, but
+// for a string that holds just a name: it may be a key, so it is written as a member.
+static void write_tokens(FILE *tokens, const char *cursor) {
+    for (char last = ';'; *cursor;) {
+        const char *start = cursor;
+        bool follows_operand = is_name_part(last) || last == ')' || last == ']';
+        if (isspace((uint8_t)*cursor)) {
+            cursor++;
+            continue;
+        }
+        if (cursor[0] == '/' && (cursor[1] == '/' || cursor[1] == '*')) {
+            const char *end = cursor[1] == '/' ? "\n" : "*/", *found = strstr(cursor + 2, end);
+            cursor = found ? found + strlen(end) : "";
+            continue;
+        }
+        if (strchr("\"'`", *cursor) || (*cursor == '/' && !follows_operand)) {
+            cursor = skip_literal(cursor);
+            if (skip_name(start + 1) == cursor - 1)
+                fprintf(tokens, ". %.*s ", (int)(cursor - start - 2), start + 1);
+            last = ')';
+            continue;
+        }
+        cursor = is_name_part(*cursor) ? skip_name(cursor) : cursor + 1;
+        fwrite(start, 1, (size_t)(cursor - start), tokens);
+        fputc(' ', tokens);
+        last = *start;
+    }
+}
+
+static const char *tokens_of(Lab *lab, const char *text, const Strings *paths) {
+    char *buffer;
+    size_t length;
+    FILE *tokens = open_memstream(&buffer, &length);
+    fputc(' ', tokens);
+    write_tokens(tokens, text);
+    VECTOR_FOR_EACH (path, paths) {
+        char *source = file_read(*path, &(size_t){0});
+        write_tokens(tokens, source ?: "");
+        free(source);
+    }
+    fclose(tokens);
+    const char *kept = lab_format(lab, "%s", buffer);
+    free(buffer);
+    return kept;
+}
+
+typedef struct Inquiry {
+    Lab *lab;
+    const Benchmark *benchmark;
+    Strings scripts;        // The benchmark's files, and the scripts that they loaded.
+    const char *all_tokens; // Of those. Made when first needed.
+} Inquiry;
+
+// How often the name has these tokens on either side.
+static size_t count_in(Lab *lab, const char *tokens, const char *before, const char *name,
+                       const char *after) {
+    const char *pattern = lab_format(lab, "%s %s %s", before, name, after);
+    size_t count = 0;
+    for (; (tokens = strstr(tokens, pattern)); tokens++)
+        count++;
+    return count;
+}
+
+static size_t count(Inquiry *inquiry, const char *before, const char *name, const char *after) {
+    if (!inquiry->all_tokens)
+        inquiry->all_tokens =
+            tokens_of(inquiry->lab, inquiry->benchmark->adapter, &inquiry->scripts);
+    return count_in(inquiry->lab, inquiry->all_tokens, before, name, after);
+}
+
+static bool uses_method(Inquiry *inquiry, const char *name) {
+    return count(inquiry, " .", name, "") >
+           count(inquiry, " .", name, "= ") + count(inquiry, " super .", name, "");
+}
+
+// As a script does that has a harness of its own.
+static bool uses_class(Inquiry *inquiry, const char *name) {
+    return count(inquiry, " new", name, "") || count(inquiry, " extends", name, "") ||
+           count(inquiry, "", name, "( ") > count(inquiry, " function", name, "( ") ||
+           count(inquiry, "", name, ". ") > count(inquiry, "", name, ". prototype ");
+}
+
+static bool declares(Lab *lab, const char *tokens, const char *name) {
+    return count_in(lab, tokens, " class", name, "") ||
+           count_in(lab, tokens, " function", name, "") ||
+           count_in(lab, tokens, "", name, "= ") > count_in(lab, tokens, "", name, "= = ");
+}
+
+static bool resembles(const char *name, const char *wanted) {
+    size_t shared = MIN(strlen(name), strlen(wanted));
+    return nearest_name(name, (const char *const[]){wanted, NULL}) ||
+           (shared >= strlen("init") && strncasecmp(name, wanted, shared) == 0);
+}
+
+// A method that stands where `wanted` was meant to: it has a like name, and nothing calls it.
+static const char *find_stand_in(Inquiry *inquiry, const json_t *told, const char *wanted) {
+    Lab *lab = inquiry->lab;
+    Strings methods = lab_strings_of(lab, json_object_get(told, "methods"));
+    Strings statics = lab_strings_of(lab, json_object_get(told, "statics"));
+    if (lab_has_string(&methods, wanted))
+        return NULL;
+    VECTOR_FOR_EACH (name, &methods)
+        if (resembles(*name, wanted) && !uses_method(inquiry, *name))
+            return lab_format(lab, "nothing calls the method %s(). Did you mean %s()?", *name,
+                              wanted);
+    VECTOR_FOR_EACH (name, &statics)
+        if (resembles(*name, wanted) && !uses_method(inquiry, *name))
+            return lab_format(
+                lab, "nothing calls the static method %s(). Did you mean %s(), without static?",
+                *name, wanted);
+    return NULL;
+}
+
+static const char *check_optional_methods(Inquiry *inquiry, const json_t *told) {
+    static const char *const names[] = {"init", "prepareForNextIteration", "requestTimes",
+                                        "validate"};
+    for (size_t index = 0; index < COUNT_OF(names); index++) {
+        const char *mistake = find_stand_in(inquiry, told, names[index]);
+        if (mistake)
+            return mistake;
+    }
+    return NULL;
+}
+
+// The driver reached something, and could not iterate it.
+static const char *check_found(Inquiry *inquiry, const json_t *told) {
+    Lab *lab = inquiry->lab;
+    const char *kind = lab_text_member(told, "found"), *name = lab_text_member(told, "name");
+    const char *wanted = inquiry->benchmark->class_name;
+    Strings methods = lab_strings_of(lab, json_object_get(told, "methods"));
+    if (lab_has_string(&methods, "runIteration"))
+        return lab_format(lab, "quit() was called before %s could be iterated", wanted);
+    const char *stand_in = find_stand_in(inquiry, told, "runIteration");
+    if (stand_in)
+        return lab_format(lab, "%s has no runIteration(), and %s", wanted, stand_in);
+    bool is_used = uses_class(inquiry, wanted) || (*name && uses_class(inquiry, name));
+    if (inquiry->benchmark->source && is_used && !count(inquiry, "", "runIteration", ""))
+        return NULL;
+    if (strcmp(kind, "class") != 0 && strcmp(kind, "function") != 0)
+        return lab_format(lab, "%s is not a class: its type is %s", wanted, kind);
+    return lab_format(lab, "%s has no runIteration(). Its methods are: %s", wanted,
+                      methods.count ? lab_join(lab, &methods, ", ") : "none");
+}
+
+// The driver reached nothing. That is a mistake unless the benchmark is a plain script.
+static const char *check_unreached(Inquiry *inquiry, const json_t *told) {
+    Lab *lab = inquiry->lab;
+    const Benchmark *benchmark = inquiry->benchmark;
+    const char *name = benchmark->class_name;
+    if (!benchmark->source)
+        return lab_format(lab, "the suite's class %s is not defined", name);
+    const char *own = tokens_of(lab, "", &benchmark->files);
+    bool has_class = count_in(lab, own, "", name, "") &&
+                     (declares(lab, own, name) || count(inquiry, " class", name, ""));
+    bool has_method = count_in(lab, own, "", "runIteration", "");
+    if (has_class ? !has_method && uses_class(inquiry, name)
+                  : !has_method || uses_method(inquiry, "runIteration"))
+        return NULL;
+    const char *remedy = json_object_get(told, "loaded") == NULL ? "quit() was called first"
+                         : invocation_is_module(benchmark)
+                             ? "export it from the module, by that name or as the default"
+                             : "declare it at the top level of the script, by that name";
+    return lab_format(lab, "the class %s cannot be reached, so nothing was iterated: %s", name,
+                      remedy);
+}
+
+const char *intent_find_mistake(Lab *lab, const Invocation *invocation, const json_t *told,
+                                const json_t *inputs) {
+    const Experiment *experiment = invocation->experiment;
+    Inquiry inquiry = {lab, &experiment->benchmarks.items[invocation->benchmark]};
+    lab_append(lab, &inquiry.scripts, &inquiry.benchmark->files);
+    const char *name;
+    json_t *hash;
+    json_object_foreach ((json_t *)inputs, name, hash)
+        if (!lab_has_prefix(name, INPUTS_BUNDLED "lab/") &&
+            (lab_has_suffix(name, ".js") || lab_has_suffix(name, ".mjs")))
+            ARENA_PUSH(&lab->arena, &inquiry.scripts, inputs_path(lab, experiment, name));
+    if (json_object_get(told, "iterates"))
+        return check_optional_methods(&inquiry, told);
+    return json_object_get(told, "found") ? check_found(&inquiry, told)
+                                          : check_unreached(&inquiry, told);
+}
