@@ -80,8 +80,7 @@ static void give_up(Counters *counters, Source source, const Complaint *reason) 
 static bool add_term(Terms *terms, const struct perf_event_attr *term, double weight,
                      Event *event) {
     uint32_t index = 0;
-    while (index < terms->count && memcmp(&terms->items[index], term, sizeof *term) !=
-                                       0) // NOLINT(bugprone-suspicious-memory-comparison)
+    while (index < terms->count && memcmp(&terms->items[index], term, sizeof *term) != 0)
         index++;
     if (index == MOST_TERMS)
         return complain(&event->reason, "cannot be added: too many events for one run");
