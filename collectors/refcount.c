@@ -40,11 +40,31 @@ static void collect(void *state, CollectionKind kind, CollectionResult *result) 
     region_heap_collect(state, config->cycles ? kind : COLLECTION_YOUNG, result);
 }
 
+// One store over a huge array can queue more than the heap has room for. A decrement that is
+// dropped leaves its cell to the backup trace.
+static NOINLINE bool grow_decrements(RegionHeap *heap) {
+    Vm *vm = heap->spaces.vm;
+    size_t bytes = VECTOR_BYTES(&heap->decrements);
+    if (heap_list_is_large(vm, bytes) && bytes > heap_free_bytes(vm) &&
+        ((const RefcountConfig *)heap->config)->cycles) {
+        heap_nursery_is_full(vm);
+        return false;
+    }
+    HEAP_LOG_GROW(vm, &heap->decrements);
+    heap_charge(vm, GENERATION_OLD, 0); // Releases what has come to be in the way.
+    return true;
+}
+
 static ALWAYS_INLINE void queue_decrements(void *state, Value *first, Value *end) {
     RegionHeap *heap = state;
-    for (Value *slot = first; slot < end; slot++)
-        if (is_cell(*slot) && !is_pinned(as_cell(*slot)))
-            VECTOR_PUSH(&heap->decrements, as_cell(*slot));
+    CellStack *queue = &heap->decrements;
+    for (Value *slot = first; slot < end; slot++) {
+        if (!is_cell(*slot) || is_pinned(as_cell(*slot)))
+            continue;
+        if (UNLIKELY(queue->count == queue->capacity) && !grow_decrements(heap))
+            return;
+        queue->items[queue->count++] = as_cell(*slot);
+    }
 }
 
 static void queue_decrement(Visitor *snapshot, Value *slot) {

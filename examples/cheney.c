@@ -40,7 +40,7 @@ static ALWAYS_INLINE Cell *reach(Cheney *cheney, Cell *cell) {
     } else {
         place = cell;
         try_mark(pool_of(cheney, cell), cell);
-        VECTOR_PUSH(&cheney->marked, cell);
+        HEAP_LIST_PUSH(cheney->spaces->vm, &cheney->marked, cell);
     }
     if (cheney->trace.reports_reached_cells)
         heap_cell_reached(cheney->spaces->vm, cell);
@@ -101,7 +101,7 @@ static void collect(void *state, CollectionKind kind, CollectionResult *result) 
 
     copy_space_flip(&spaces->copying, cheney.free, spaces->poisons);
     spaces_take_census(spaces); // Frees what stayed in place and was not marked.
-    VECTOR_FREE(&cheney.marked);
+    HEAP_LIST_FREE(spaces->vm, &cheney.marked);
     result->moved_bytes = (size_t)(cheney.free - to_space);
     result->live_bytes = spaces->copying.charged_bytes + spaces_used_bytes(spaces);
     heap_end_phase(spaces->vm, "sweep");

@@ -20,6 +20,8 @@ void *block_pool_add_table(BlockPool *pool, size_t bits_per_block) {
     return start;
 }
 
+static void release_idle_blocks(void *holder, size_t bytes);
+
 static void make_tables(BlockPool *pool, Vm *vm, size_t capacity_bytes) {
     *pool = (BlockPool){.vm = vm,
                         .capacity = align_up(capacity_bytes / BLOCK_BYTES, BLOCKS_PER_HUGE_PAGE)};
@@ -29,6 +31,7 @@ static void make_tables(BlockPool *pool, Vm *vm, size_t capacity_bytes) {
     pool->live = block_pool_add_table(pool, MARKS_PER_BLOCK);
     pool->free = block_pool_add_table(pool, 1);
     pool->resident = block_pool_add_table(pool, 1);
+    heap_add_idle_holder(vm, release_idle_blocks, pool);
 }
 
 void block_pool_initialize(BlockPool *pool, Vm *vm, size_t capacity_bytes) {
@@ -138,8 +141,21 @@ static size_t find_run(BlockPool *pool, size_t run_length) {
     return first;
 }
 
+static size_t blocks_per_page(const BlockPool *pool) {
+    return MAX(heap_page_bytes(pool->vm) / BLOCK_BYTES, 1);
+}
+
+void block_pool_make_resident(BlockPool *pool, size_t index) {
+    if (bitmap_get(pool->resident, index))
+        return;
+    size_t count = blocks_per_page(pool), first = index & ~(count - 1);
+    for (index = first; index < first + count; index++) {
+        heap_count_idle(pool->vm, bitmap_get(pool->resident, index) ? 0 : CHARGE_PER_BLOCK);
+        bitmap_put(pool->resident, index, true);
+    }
+}
+
 Block *block_pool_take(BlockPool *pool, size_t run_length) {
-    block_pool_charge(pool, (ptrdiff_t)(run_length * CHARGE_PER_BLOCK));
     size_t first = find_run(pool, run_length);
     if (first == pool->end) {
         grow(pool, run_length);
@@ -147,11 +163,13 @@ Block *block_pool_take(BlockPool *pool, size_t run_length) {
     }
     for (size_t index = first; index < first + run_length; index++) {
         bitmap_put(pool->free, index, false);
-        bitmap_put(pool->resident, index, true);
+        block_pool_make_resident(pool, index);
     }
     pool->blocks[first].run_length = (uint32_t)run_length;
     pool->free_count -= run_length;
     pool->taken_count += run_length;
+    heap_count_idle(pool->vm, -(ptrdiff_t)(run_length * CHARGE_PER_BLOCK));
+    block_pool_charge(pool, (ptrdiff_t)(run_length * CHARGE_PER_BLOCK));
     if (!pool->base)
         heap_draw_on(pool->vm, RESOURCE_LOW_ADDRESSES, run_length * BLOCK_BYTES,
                      pages_low_bytes_left() + pool->free_count * BLOCK_BYTES, LOW_PAGES_BYTES);
@@ -163,7 +181,65 @@ void block_pool_give_back(BlockPool *pool, Block *first) {
     *first = (Block){0};
     pool->taken_count -= run_length;
     add_free_blocks(pool, (size_t)(first - pool->blocks), run_length);
+    heap_count_idle(pool->vm, (ptrdiff_t)(run_length * CHARGE_PER_BLOCK));
     block_pool_charge(pool, -(ptrdiff_t)(run_length * CHARGE_PER_BLOCK));
+}
+
+// The bitmaps by block are too small to matter, and two of them tell of the free blocks.
+void block_pool_release_tables(BlockPool *pool, size_t first, size_t end) {
+    heap_uncover(pool->vm, block_start(pool, &pool->blocks[first]), (end - first) * BLOCK_BYTES);
+    VECTOR_FOR_EACH (table, &pool->tables) {
+        size_t bytes_per_block = table->bits_per_block / 8;
+        addresses_release(table->start + first * bytes_per_block, (end - first) * bytes_per_block);
+    }
+}
+
+// Those committed beyond the pool's end are as good as free.
+static bool is_unused(const BlockPool *pool, size_t index) {
+    return index < pool->end ? bitmap_get(pool->free, index) : index < pool->committed_end;
+}
+
+static bool is_idle(const BlockPool *pool, size_t index) {
+    return is_unused(pool, index) && bitmap_get(pool->resident, index);
+}
+
+static bool is_released(const BlockPool *pool, size_t index) {
+    return is_unused(pool, index) && !bitmap_get(pool->resident, index);
+}
+
+// A page of a table serves up to BLOCKS_PER_HUGE_PAGE blocks, and goes with the last of them.
+static void release_blocks(BlockPool *pool, size_t first, size_t end) {
+    pages_release_cells(pool->vm, block_start(pool, &pool->blocks[first]),
+                        (end - first) * BLOCK_BYTES);
+    heap_count_idle(pool->vm, -(ptrdiff_t)((end - first) * CHARGE_PER_BLOCK));
+    for (size_t index = first; index < end; index++)
+        bitmap_put(pool->resident, index, false);
+    if (!heap_is_bounded(pool->vm))
+        return;
+    while (first % BLOCKS_PER_HUGE_PAGE && is_released(pool, first - 1))
+        first--;
+    while (end % BLOCKS_PER_HUGE_PAGE && is_released(pool, end))
+        end++;
+    block_pool_release_tables(pool, first, end);
+}
+
+// The highest go first, since allocation comes to them last.
+static void release_idle_blocks(void *holder, size_t bytes) {
+    BlockPool *pool = holder;
+    size_t wanted = bytes / BLOCK_BYTES + 1;
+    for (size_t end = MAX(pool->end, pool->committed_end);
+         wanted && end > MIN(pool->first_free, pool->end);) {
+        size_t word = (end - 1) / 64, first = end;
+        if (!(pool->resident[word] & (end <= pool->end ? pool->free[word] : UINT64_MAX))) {
+            end = word * 64;
+            continue;
+        }
+        for (; wanted && first && is_idle(pool, first - 1); wanted--)
+            first--;
+        if (first < end)
+            release_blocks(pool, first, end);
+        end = MIN(first, end - 1);
+    }
 }
 
 // Returns false if it used up `*allowed_blocks` first.
@@ -172,11 +248,9 @@ static bool release_run(BlockPool *pool, size_t first, size_t end, size_t *allow
         size_t count = MIN(bitmap_find(pool->resident, first, end, false) - first, *allowed_blocks);
         if (!count)
             return false;
-        pages_release(block_start(pool, &pool->blocks[first]), count * BLOCK_BYTES);
+        release_blocks(pool, first, first + count);
         // Each call also costs about as much as releasing a few blocks.
         *allowed_blocks -= MIN(count + 2, *allowed_blocks);
-        for (; count; count--)
-            bitmap_put(pool->resident, first++, false);
     }
     return true;
 }
@@ -188,7 +262,8 @@ bool block_pool_trim(BlockPool *pool, size_t spare_bytes, size_t most_bytes) {
         size_t end = bitmap_find(pool->free, first, pool->end, false);
         size_t kept = MIN(spare, end - first);
         spare -= kept;
-        if (!release_run(pool, first + kept, end, &allowed))
+        size_t page = blocks_per_page(pool);
+        if (!release_run(pool, align_up(first + kept, page), end & ~(page - 1), &allowed))
             return false;
         first = end;
     }

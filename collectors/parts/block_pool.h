@@ -23,7 +23,9 @@ typedef struct Block {
     bool is_entered; // An allocator has come to it since the census.
 } Block;
 
-#define CHARGE_PER_BLOCK (BLOCK_BYTES + sizeof(Block) + 2 * MARKS_PER_BLOCK / 8)
+// With its descriptor, its two bitmaps, and its place in two lists that may be half empty.
+#define CHARGE_PER_BLOCK \
+    (BLOCK_BYTES + sizeof(Block) + 2 * MARKS_PER_BLOCK / 8 + 4 * sizeof(Block *))
 
 typedef VECTOR(Block *) BlockList;
 
@@ -49,7 +51,7 @@ typedef struct BlockPool {
     // `live`, by which the allocator finds gaps, also during the next marking.
     uint64_t *marks, *live;
     uint64_t *free;       // A bit for each block.
-    uint64_t *resident;   // A bit for each block that may have memory behind it.
+    uint64_t *resident;   // A bit for each block that may have memory. A free one is then idle.
     size_t first_free;    // No free block is below it.
     size_t end;           // No block of the pool is at or above it.
     size_t committed_end; // From `end` up to here, blocks are committed ahead.
@@ -73,6 +75,11 @@ char *block_pool_set_aside(BlockPool *pool, size_t bytes);
 void block_pool_commit(BlockPool *pool, size_t first, size_t end);
 // Commits now what the pool would soon have to, at a moment when no helper can hold that up.
 void block_pool_commit_early(BlockPool *pool);
+
+// The tables of these blocks must be all zero, as those of free blocks are.
+void block_pool_release_tables(BlockPool *pool, size_t first, size_t end);
+// Counts a free block, and the others in its page, as idle before it is touched.
+void block_pool_make_resident(BlockPool *pool, size_t index);
 
 // As heap_charge, for the generation that the pool charges.
 void block_pool_charge(BlockPool *pool, ptrdiff_t bytes);

@@ -27,7 +27,7 @@ static size_t room_in_hole(const Spaces *spaces) {
 static void enter_next_hole(Spaces *spaces) {
     leave_hole(spaces);
     Hole hole = mixed_space_take_hole(&spaces->old.mixed);
-    VECTOR_PUSH(&spaces->births, hole);
+    HEAP_LIST_PUSH(spaces->vm, &spaces->births, hole);
     spaces->vm->allocation_cursor = hole.start;
     copy_space_forgo(&spaces->copying, room_in_hole(spaces));
 }

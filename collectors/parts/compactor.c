@@ -4,6 +4,8 @@
 
 #define CARDS_PER_BLOCK (BLOCK_BYTES / CARD_BYTES)
 
+#define DEFAULT_BUDGET_BYTES (4 * MIB)
+
 // The heap is fragmented once one byte in this many is a gap in a source that allocation passed by.
 #define BYTES_PER_WASTED_BYTE 10
 
@@ -49,16 +51,18 @@ Compactor *compactor_new(Spaces *spaces, const CollectorSetup *setup, CompactWhe
                          size_t budget_bytes) {
     BlockPool *pool = &spaces->old.pool;
     Compactor *compactor = checked_malloc(sizeof(Compactor));
-    *compactor = (Compactor){.update = {update_slot, visitor_skip_narrow},
-                             .spaces = spaces,
-                             .when = when,
-                             .is_stressed = setup->is_stressed,
-                             // The copies take room before their sources are free.
-                             .budget_bytes = MIN(budget_bytes, setup->limit_bytes / 16),
-                             .base = pool->base,
-                             .pool_bytes = pool->capacity * BLOCK_BYTES,
-                             .is_source = block_pool_add_table(pool, 8 * sizeof(bool)),
-                             .cards = block_pool_add_table(pool, 8 * CARDS_PER_BLOCK)};
+    *compactor =
+        (Compactor){.update = {update_slot, visitor_skip_narrow},
+                    .spaces = spaces,
+                    .when = when,
+                    .is_stressed = setup->is_stressed,
+                    .budget_bytes = budget_bytes
+                                        ?: MIN(DEFAULT_BUDGET_BYTES,
+                                               setup->limit_bytes / HEAP_BYTES_PER_EVACUATED_BYTE),
+                    .base = pool->base,
+                    .pool_bytes = pool->capacity * BLOCK_BYTES,
+                    .is_source = block_pool_add_table(pool, 8 * sizeof(bool)),
+                    .cards = block_pool_add_table(pool, 8 * CARDS_PER_BLOCK)};
     return compactor;
 }
 
@@ -144,12 +148,20 @@ void compactor_choose_sources(Compactor *compactor, Marker *marker) {
     marker_observe(marker, compactor->sources.count ? record_cell : NULL, compactor);
 }
 
-// The census has freed those in which nothing was live, and they may now receive copies.
-static void drop_empty_sources(Compactor *compactor) {
+// The census has freed those in which nothing was live, and they may now receive copies. Copies
+// take room before their sources are free, so some sources may also have to stay.
+static void drop_sources(Compactor *compactor) {
     BlockList *sources = &compactor->sources;
+    size_t room = heap_free_bytes(compactor->spaces->vm) / 2;
+    bool has_block[CLASS_COUNT] = {0};
     for (uint32_t index = sources->count; index-- > 0;) {
-        if (sources->items[index]->run_length)
+        const Block *source = sources->items[index];
+        size_t bytes = (has_block[source->class_index] ? 1 : 2) * BLOCK_BYTES - source->gap_bytes;
+        if (source->run_length && bytes <= room) {
+            room -= bytes;
+            has_block[source->class_index] = true;
             continue;
+        }
         *source_flag(compactor, sources->items[index]) = false;
         sources->items[index] = VECTOR_POP(sources);
     }
@@ -183,7 +195,7 @@ static void update_recorded_cells(Compactor *compactor, const Block *block) {
 size_t compactor_evacuate(Compactor *compactor) {
     Spaces *spaces = compactor->spaces;
     SizeClassSpace *space = &spaces->old.small;
-    drop_empty_sources(compactor);
+    drop_sources(compactor);
     if (!compactor->sources.count)
         return 0;
     size_class_space_withdraw(space, compactor->is_source);

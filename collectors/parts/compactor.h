@@ -11,9 +11,11 @@ typedef enum CompactWhen { COMPACT_AUTO, COMPACT_ALWAYS } CompactWhen;
 
 extern const char *const compact_when_names[];
 
+#define HEAP_BYTES_PER_EVACUATED_BYTE 16 // At least.
+
 typedef struct Compactor Compactor;
 
-// A compaction moves about `budget_bytes` at most.
+// A compaction moves about `budget_bytes` at most; zero leaves that to the size of the heap.
 Compactor *compactor_new(Spaces *spaces, const CollectorSetup *setup, CompactWhen when,
                          size_t budget_bytes);
 void compactor_free(Compactor *compactor);

@@ -66,6 +66,8 @@ const char *composition_find_conflict(const void *settings) {
     const Composition *config = settings;
     if (config->nursery && !config->young)
         return "nursery= needs young=semispace";
+    if (config->evacuate && config->evacuate < BLOCK_BYTES)
+        return "evacuate must be at least 16384, one block";
     if (config->compact != COMPACT_AUTO && config->old != OLD_EVACUATING)
         return "compact= needs old=evacuating";
     if (!config->threads && config->marking != MARKING_CONCURRENT)
@@ -129,6 +131,8 @@ void composition_adapt(Collector *collector, const void *settings) {
         collector->end_initialization = nursery_end_initialization;
         collector->edge_is_recorded = nursery_edge_is_recorded;
     }
+    if (config->old == OLD_EVACUATING)
+        collector->share = (HeapShare){"evacuate", config->evacuate, HEAP_BYTES_PER_EVACUATED_BYTE};
     if (config->marking) {
         collector->begin_cycle = cycle_begin;
         collector->step = cycle_step;

@@ -40,8 +40,8 @@ typedef struct Composition {
     {"step", OPTION_SIZE, offsetof(Composition, step), "256K", \
      "Most work in one step, in bytes scanned", 16384, 1e12}, \
     AXIS(compact, "auto", "When old=evacuating empties sparse blocks", compact_when_names), \
-    {"evacuate", OPTION_SIZE, offsetof(Composition, evacuate), "4M", \
-     "Most that one compaction moves", BLOCK_BYTES, 1e12}, \
+    {"evacuate", OPTION_SIZE, offsetof(Composition, evacuate), "0", \
+     "Most that one compaction moves; 0 is 4M, or a 16th of the heap if less", 0, 1e12}, \
     {"prefault", OPTION_BOOL, offsetof(Composition, prefault), prefault_is, \
      "Whether a thread takes page faults ahead of promotion"}
 // clang-format on

@@ -3,6 +3,40 @@
 #define NURSERY_STRIDE_BYTES (64 * KIB)
 #define POISON_WINDOW_BYTES (4 * MIB)
 
+static char *reserve_end(const CopySpace *space) {
+    return space->other.start + space->reserve_bytes;
+}
+
+static void count_idle(CopySpace *space) {
+    size_t bytes = bytes_beyond(space->current.resident_end, space->end) +
+                   bytes_beyond(space->other.resident_end, reserve_end(space));
+    heap_count_idle(space->vm, (ptrdiff_t)(bytes - space->idle_bytes));
+    space->idle_bytes = bytes;
+}
+
+static void release_beyond(CopySpace *space, CopyHalf *half, char *end) {
+    end = (char *)align_up((uintptr_t)end, PAGE_BYTES);
+    if (half->resident_end <= end)
+        return;
+    pages_release_cells(space->vm, end, (size_t)(half->resident_end - end));
+    if (heap_is_bounded(space->vm))
+        heap_uncover(space->vm, end, (size_t)(half->resident_end - end));
+    half->resident_end = end;
+    count_idle(space);
+}
+
+static void release_idle_pages(void *holder, size_t bytes) {
+    CopySpace *space = holder;
+    CopyHalf *halves[] = {&space->other, &space->current};
+    char *charged_ends[] = {reserve_end(space), space->end};
+    for (size_t index = 0; index < COUNT_OF(halves); index++) {
+        size_t idle_bytes = bytes_beyond(halves[index]->resident_end, charged_ends[index]);
+        if (idle_bytes)
+            release_beyond(space, halves[index],
+                           halves[index]->resident_end - MIN(bytes, idle_bytes));
+    }
+}
+
 void copy_space_initialize(CopySpace *space, Vm *vm, const CollectorSetup *setup,
                            Generation generation, bool has_copy_reserve) {
     size_t half_bytes = align_up(2 * (setup->limit_bytes + POISON_WINDOW_BYTES), PAGE_BYTES);
@@ -19,8 +53,7 @@ void copy_space_initialize(CopySpace *space, Vm *vm, const CollectorSetup *setup
                          .extension_bytes = extension_for_limit(setup->limit_bytes),
                          .generation = generation,
                          .charges_per_byte = has_copy_reserve ? 2 : 1};
-    pages_prefer_huge(low, half_bytes);
-    pages_prefer_huge(high, half_bytes);
+    heap_add_idle_holder(vm, release_idle_pages, space);
     vm->allocation_cursor = vm->allocation_limit = low;
 }
 
@@ -46,19 +79,30 @@ static void commit_half(CopySpace *space, CopyHalf *half, size_t bytes) {
     half->committed_end = end;
 }
 
-void copy_space_commit_reserve(CopySpace *space, size_t bytes) {
+// The rest of the last huge page comes with its first touch.
+static void note_huge_page(const CopySpace *space, CopyHalf *half, const char *end) {
+    if (heap_page_bytes(space->vm) == HUGE_PAGE_BYTES)
+        half->resident_end =
+            MAX(half->resident_end, MIN(pages_end(space->vm, end), half->committed_end));
+}
+
+void copy_space_set_reserve(CopySpace *space, size_t bytes) {
+    size_t current_bytes = (size_t)(space->end - space->current.start);
+    ptrdiff_t change = (ptrdiff_t)(current_bytes + bytes - space->charged_bytes);
+    space->reserve_bytes = bytes;
+    space->charged_bytes = current_bytes + bytes;
+    commit_half(space, &space->current, current_bytes);
     commit_half(space, &space->other, bytes);
+    note_huge_page(space, &space->current, space->end);
+    note_huge_page(space, &space->other, reserve_end(space));
+    count_idle(space);
+    heap_charge(space->vm, space->generation, change);
 }
 
 void copy_space_resize(CopySpace *space, size_t bytes) {
     bytes = MAX(bytes, copy_space_used_bytes(space));
-    size_t charge = bytes * space->charges_per_byte;
-    heap_charge(space->vm, space->generation, (ptrdiff_t)(charge - space->charged_bytes));
-    space->charged_bytes = charge;
-    commit_half(space, &space->current, bytes);
-    if (space->charges_per_byte > 1)
-        copy_space_commit_reserve(space, bytes);
     space->end = space->current.start + bytes;
+    copy_space_set_reserve(space, bytes * (space->charges_per_byte - 1));
     if (!space->is_bypassed)
         set_limit(space);
 }
@@ -99,22 +143,21 @@ void copy_space_flip(CopySpace *space, char *survivors_end, bool poisons) {
         emptied.start = (size_t)(end - emptied.base) < POISON_WINDOW_BYTES ? end : emptied.base;
     }
     space->current = space->other;
+    space->current.resident_end = MAX(space->current.resident_end, survivors_end);
     space->other = emptied;
     space->forgone_bytes = 0;
     space->vm->allocation_cursor = space->aged_end = survivors_end;
     copy_space_resize(space, 0);
 }
 
-static void trim_half(CopyHalf *half, size_t bytes) {
-    char *kept_end = (char *)align_up((uintptr_t)half->start + bytes, PAGE_BYTES);
+static void trim_half(CopySpace *space, CopyHalf *half, size_t bytes) {
+    char *kept_end = pages_end(space->vm, half->start + bytes);
     // A little overshoot recurs in every cycle, so its pages are worth keeping.
-    if (half->resident_end <= kept_end + 2 * MAX_COPIED_CELL_BYTES)
-        return;
-    pages_release(kept_end, (size_t)(half->resident_end - kept_end));
-    half->resident_end = kept_end;
+    if (half->resident_end > kept_end + 2 * MAX_COPIED_CELL_BYTES)
+        release_beyond(space, half, kept_end);
 }
 
 void copy_space_trim(CopySpace *space, size_t bytes) {
-    trim_half(&space->current, MAX(bytes, copy_space_used_bytes(space)));
-    trim_half(&space->other, bytes);
+    trim_half(space, &space->current, MAX(bytes, copy_space_used_bytes(space)));
+    trim_half(space, &space->other, bytes);
 }

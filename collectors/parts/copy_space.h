@@ -4,7 +4,8 @@
 //     start        aged_end            allocation_cursor     end
 //       | survivors  | born since then   | free                | reserved, for overshoot ...
 //
-// What lies between `start` and `end` is charged twice, for the copy reserve.
+// What lies between `start` and `end` is charged twice, for the copy reserve. What is resident
+// beyond that, in either half, is idle.
 #pragma once
 
 #include "collectors/parts/pages.h"
@@ -37,7 +38,8 @@ typedef struct CopySpace {
     size_t forgone_bytes;  // Since the last flip.
     Generation generation; // To which it is charged.
     size_t charges_per_byte;
-    size_t charged_bytes;
+    size_t reserve_bytes; // What is charged of the other half.
+    size_t charged_bytes, idle_bytes;
     bool is_bypassed; // It is empty, and the VM's cursor is elsewhere.
 } CopySpace;
 
@@ -53,8 +55,9 @@ void copy_space_forgo(CopySpace *space, size_t bytes);
 void copy_space_set_bypassed(CopySpace *space, bool is_bypassed);
 // Puts the end this far from the start, or at the cursor if that is further.
 void copy_space_resize(CopySpace *space, size_t bytes);
-// The other half can always take all that is in the current one. This lets it take `bytes`.
-void copy_space_commit_reserve(CopySpace *space, size_t bytes);
+// The other half can take all that is in the current one. This has it take `bytes` instead, until
+// the flip, so that the rest of the reserve is free for what is promoted.
+void copy_space_set_reserve(CopySpace *space, size_t bytes);
 // Makes the other half, now filled up to `survivors_end`, the current one.
 void copy_space_flip(CopySpace *space, char *survivors_end, bool poisons);
 // Releases the memory of each half beyond `bytes`.

@@ -13,8 +13,7 @@ void *allocate_for_thread(size_t bytes) {
     return memset(memory, 0, bytes);
 }
 
-void crew_initialize(Crew *crew, const Vm *vm, const char *thread_name,
-                     void (*drain)(void *worker)) {
+void crew_initialize(Crew *crew, Vm *vm, const char *thread_name, void (*drain)(void *worker)) {
     *crew = (Crew){.vm = vm,
                    .name = thread_name,
                    .drain = drain,
@@ -41,15 +40,17 @@ void crew_destroy(Crew *crew) {
     VECTOR_FREE(&crew->shared);
 }
 
-static void move_items(WorkStack *to, WorkStack *from, uint32_t count) {
+static void move_items(Vm *vm, WorkStack *to, WorkStack *from, uint32_t count) {
     for (uint32_t index = from->count - count; index < from->count; index++)
-        VECTOR_PUSH(to, from->items[index]);
+        WORK_PUSH(vm, to, from->items[index]);
     from->count -= count;
+    if (!from->count)
+        HEAP_LIST_TRIM(vm, from);
 }
 
 // The caller holds the lock.
 static bool take_shared_work(Crew *crew, WorkStack *stack) {
-    move_items(stack, &crew->shared, MIN(crew->shared.count, MOST_MOVED_ITEMS));
+    move_items(crew->vm, stack, &crew->shared, MIN(crew->shared.count, MOST_MOVED_ITEMS));
     crew->wants_work = !crew->shared.count && (crew->waiting_count || !stack->count);
     return stack->count;
 }
@@ -103,7 +104,7 @@ void crew_share(Crew *crew, WorkStack *stack) {
         return;
     pthread_mutex_lock(&crew->lock);
     for (uint32_t index = 0; index < count; index++) {
-        VECTOR_PUSH(&crew->shared, stack->items[index]);
+        WORK_PUSH(crew->vm, &crew->shared, stack->items[index]);
         stack->items[index] = VECTOR_POP(stack);
     }
     crew->wants_work = false;
@@ -114,7 +115,7 @@ void crew_try_give(Crew *crew, WorkStack *stack) {
     prepare_helpers(crew);
     if (pthread_mutex_trylock(&crew->lock) != 0)
         return;
-    move_items(&crew->shared, stack, stack->count);
+    move_items(crew->vm, &crew->shared, stack, stack->count);
     unlock_and_tell(crew);
 }
 

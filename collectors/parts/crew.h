@@ -24,7 +24,7 @@ typedef struct Crew {
     _Atomic bool is_stopping;
 
     _Atomic uint64_t cpu_ns; // Of the helpers.
-    const Vm *vm;
+    Vm *vm;
     const char *name;
     void (*drain)(void *worker); // Empties the worker's stack, unless the crew is stopping.
     Helper helpers[MAX_HELPERS];
@@ -39,8 +39,7 @@ typedef struct Crew {
 // Zeroed memory that shares no cache line with any other.
 void *allocate_for_thread(size_t bytes);
 
-void crew_initialize(Crew *crew, const Vm *vm, const char *thread_name,
-                     void (*drain)(void *worker));
+void crew_initialize(Crew *crew, Vm *vm, const char *thread_name, void (*drain)(void *worker));
 // Its thread starts when there is first work for it.
 void crew_add_helper(Crew *crew, void *worker, WorkStack *stack);
 void crew_destroy(Crew *crew);

@@ -42,9 +42,6 @@ void cycle_attach(Spaces *spaces, CycleSetup setup) {
                      sweeper_new(spaces, setup.sweeping),
                      setup,
                      setup.step_bytes / STEPS_PER_STEP_OF_ALLOCATION};
-    // The first touch of a huge page can take milliseconds, which only long pauses can hide.
-    (setup.step_bytes ? pages_avoid_huge : pages_prefer_huge)(
-        (void *)spaces->old.pool.base, spaces->old.pool.capacity * BLOCK_BYTES);
     if (setup.step_bytes)
         spaces->copying.stride_bytes = align_up(cycle->stride_bytes, 8);
 }

@@ -16,19 +16,22 @@ static char *take_dirty_card(const Spaces *spaces, char *from, char *end) {
          card = take_dirty_card(spaces, card + CARD_BYTES, end))
 
 // A card also covers its cells' dead neighbours, whose references are stale.
-static void search_block(Spaces *spaces, const SizeClassSpace *space, const Block *block,
-                         bool is_counted) {
-    char *start = block_start(space->pool, block), *end = start + BLOCK_BYTES;
-    size_t bytes = block->cell_bytes;
+static size_t search_block(Spaces *spaces, const SizeClassSpace *space, const Block *block,
+                           bool is_counted, WorkStack *stack) {
+    char *start = block_start(space->pool, block), *end = start + BLOCK_BYTES, *cell = start;
+    size_t bytes = block->cell_bytes, count = 0;
     FOR_EACH_DIRTY_CARD(card, spaces, start, end) {
-        for (char *cell = card - (size_t)(card - start) % bytes;
+        for (cell = MAX(cell, card - (size_t)(card - start) % bytes);
              cell < card + CARD_BYTES && cell + bytes <= end; cell += bytes) {
             bool is_in_use = was_live(space->pool, cell) ||
                              (is_counted && size_class_space_has_filled(space, block, cell));
-            if (is_in_use && ((Cell *)cell)->collector_bits & UNLOGGED)
-                remember_cell(&spaces->remembered, (Cell *)cell);
+            if (is_in_use && ((Cell *)cell)->collector_bits & UNLOGGED) {
+                WORK_PUSH(spaces->vm, stack, (WorkItem){(Cell *)cell});
+                count++;
+            }
         }
     }
+    return count;
 }
 
 static void search_large_cell(Spaces *spaces, const BlockPool *pool, const Block *run) {
@@ -42,19 +45,21 @@ static void search_large_cell(Spaces *spaces, const BlockPool *pool, const Block
     }
 }
 
-static void search_space(Spaces *spaces, const MarkSweepSpace *space) {
+static size_t search_space(Spaces *spaces, const MarkSweepSpace *space, WorkStack *stack) {
+    size_t count = 0;
     VECTOR_FOR_EACH (block, &space->small.blocks)
-        search_block(spaces, &space->small, *block, true);
+        count += search_block(spaces, &space->small, *block, true, stack);
     VECTOR_FOR_EACH (block, &space->small.uncounted)
-        search_block(spaces, &space->small, *block, false);
+        count += search_block(spaces, &space->small, *block, false, stack);
     VECTOR_FOR_EACH (run, &space->large.runs)
         search_large_cell(spaces, &space->pool, *run);
     VECTOR_FOR_EACH (run, &space->large.uncounted)
         if (was_live(&space->pool, block_start(&space->pool, *run)))
             search_large_cell(spaces, &space->pool, *run);
+    return count;
 }
 
-void remember_dirty_cards(Spaces *spaces) {
-    search_space(spaces, &spaces->old);
-    search_space(spaces, &spaces->pinned);
+size_t take_dirty_cards(Spaces *spaces, WorkStack *stack) {
+    size_t count = search_space(spaces, &spaces->old, stack);
+    return count + search_space(spaces, &spaces->pinned, stack);
 }

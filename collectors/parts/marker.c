@@ -12,6 +12,7 @@
 typedef struct Worker {
     _Alignas(CACHE_LINE_PAIR) Trace trace;
     Marker *marker;
+    Vm *vm;
     // Copies, so that no helper reads a cache line that the program keeps writing.
     uint64_t *old_marks, *pinned_marks;
     uintptr_t old_base;
@@ -56,9 +57,9 @@ static ALWAYS_INLINE bool claim(const Worker *worker, uint64_t *marks, size_t in
 static ALWAYS_INLINE void mark(Worker *worker, uint64_t *marks, size_t index, void *cell) {
     if (!claim(worker, marks, index))
         return;
-    VECTOR_PUSH(&worker->grey, (WorkItem){cell});
+    WORK_PUSH(worker->vm, &worker->grey, (WorkItem){cell});
     if (UNLIKELY(worker->trace.reports_reached_cells))
-        heap_cell_reached(worker->marker->spaces->vm, cell);
+        heap_cell_reached(worker->vm, cell);
 }
 
 READS_SLOTS_RACILY static ALWAYS_INLINE void shade_slots(void *worker, Value *first, Value *end) {
@@ -88,17 +89,22 @@ READS_SLOTS_RACILY static ALWAYS_INLINE void shade_references(Worker *worker, Ce
     cell_visit_fixed_slots(cell, layout, shade_slots, worker, &worker->trace.visitor);
     cell_visit_narrow_slots(cell, is_small ? bytes : 0, shade_narrow, worker);
     if (!is_small && layout->narrow_tail)
-        VECTOR_PUSH(&worker->grey, stretch_of(cell, layout->narrow_tail, bytes));
+        WORK_PUSH(worker->vm, &worker->grey, stretch_of(cell, layout->narrow_tail, bytes));
     if (!layout->tail || UNLIKELY(cell->kind == CELL_EPHEMERON_TABLE))
         return;
     if (is_small)
         shade_slots(worker, cell_slot_at(cell, layout->tail), cell_slot_at(cell, bytes));
     else
-        VECTOR_PUSH(&worker->grey, stretch_of(cell, layout->tail, bytes));
+        WORK_PUSH(worker->vm, &worker->grey, stretch_of(cell, layout->tail, bytes));
 }
 
 READS_SLOTS_RACILY static void scan_chunk(Worker *worker, WorkItem item) {
-    item = take_first_chunk(&worker->grey, item, MARKING_CHUNK_BYTES);
+    if (!is_stretch(item)) {
+        WORK_PUSH(worker->vm, &worker->grey,
+                  (WorkItem){take_from_bunch(worker->vm, &worker->grey, item)});
+        return;
+    }
+    item = take_first_chunk(worker->vm, &worker->grey, item, MARKING_CHUNK_BYTES);
     worker->trace.work_left -= 2 * MARKING_CHUNK_BYTES;
     if (cell_layouts[item.cell->kind].tail) {
         shade_slots(worker, stretch_start(item), stretch_end(item));
@@ -122,7 +128,7 @@ READS_SLOTS_RACILY static ALWAYS_INLINE void scan_item(Worker *worker, WorkItem 
     worker->trace.work_left -= (ptrdiff_t)(WORK_PER_ITEM + MIN(bytes, MARKING_CHUNK_BYTES));
     shade_references(worker, cell, bytes);
     if (UNLIKELY(cell_holds_weakly(cell)))
-        VECTOR_PUSH(&worker->weak_cells, cell);
+        HEAP_LIST_PUSH(worker->vm, &worker->weak_cells, cell);
 }
 
 // Items wait in a short queue after they are prefetched, so that several cache misses overlap.
@@ -149,9 +155,11 @@ READS_SLOTS_RACILY static void drain_stack(Worker *worker, bool shares) {
             crew_share(&marker->crew, &worker->grey);
     }
     while (head != tail)
-        VECTOR_PUSH(&worker->grey, queue[--tail % PREFETCH_DISTANCE]);
+        WORK_PUSH(worker->vm, &worker->grey, queue[--tail % PREFETCH_DISTANCE]);
     marker->marked_bytes += worker->marked_bytes;
     worker->marked_bytes = 0;
+    if (!worker->grey.count)
+        HEAP_LIST_TRIM(worker->vm, &worker->grey);
 }
 
 static void help_mark(void *worker) {
@@ -163,6 +171,7 @@ static void help_mark(void *worker) {
 static void defer_weak_cells(Marker *marker, CellStack *cells) {
     while (cells->count)
         heap_defer_weak_cell(marker->spaces->vm, VECTOR_POP(cells));
+    HEAP_LIST_TRIM(marker->spaces->vm, cells);
 }
 
 static void drain(Trace *trace) {
@@ -201,6 +210,7 @@ Marker *marker_new(Spaces *spaces, uint32_t helper_count) {
     marker->own =
         (Worker){.trace = {{visit, visit_narrow}, COLLECTION_FULL, locate, drain, is_young},
                  .marker = marker,
+                 .vm = spaces->vm,
                  .old_base = spaces->old.pool.base,
                  .old_bytes = spaces->old.pool.capacity * BLOCK_BYTES,
                  .has_company = helper_count > 0};

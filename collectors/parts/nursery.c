@@ -46,9 +46,8 @@ void nursery_barrier(void *state, Cell *cell, Value *slots, const Value *values,
 }
 
 void nursery_log_fields(void *state, Cell *cell, Value *slots, const Value *values, size_t count) {
-    size_t offset = (size_t)((char *)slots - (char *)cell);
-    VECTOR_PUSH(&((Spaces *)state)->remembered.fields,
-                stretch_of(cell, offset, offset + count * sizeof(Value)));
+    Spaces *spaces = state;
+    log_stretch(spaces->vm, &spaces->remembered.fields, cell, slots, count);
 }
 
 void nursery_end_initialization(void *state, Cell *cell, Value *slots, size_t count) {

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 static _Atomic size_t reserved_low_bytes;
 
@@ -12,11 +11,16 @@ _Noreturn static void refuse(Vm *vm, size_t bytes, const char *what, const char 
 
 void *pages_reserve_uncommitted(Vm *vm, size_t bytes) {
     void *start = addresses_reserve(bytes);
-    if (!start)
-        refuse(vm, bytes, "address space (a smaller --heap needs less)", strerror(errno));
+    if (!start) {
+        const char *reason = strerror(errno);
+        heap_refuse_if_unaddressable(vm);
+        refuse(vm, bytes, "address space (a smaller --heap needs less)", reason);
+    }
     if (is_pinned(start))
         refuse(vm, bytes, "address space",
                "the system offers the low 2 GiB, which pinned cells need");
+    // Tables stay so. Cells get the size of --huge-pages as they are committed.
+    addresses_set_huge(start, bytes, false);
     return start;
 }
 
@@ -60,16 +64,6 @@ void pages_unreserve(void *start, size_t bytes) {
     reserved_low_bytes -= is_pinned(start) ? bytes : 0;
 }
 
-void pages_prefer_huge(void *start, size_t bytes) {
-    size_t skipped = 4 * MIB;
-    if (bytes > skipped)
-        madvise((char *)start + skipped, bytes - skipped, MADV_HUGEPAGE);
-}
-
-void pages_avoid_huge(void *start, size_t bytes) {
-    madvise(start, bytes, MADV_NOHUGEPAGE);
-}
-
 // MADV_POPULATE_WRITE holds the lock on the whole address space, and a thread that keeps taking it
 // starves any other's mmap or mprotect for milliseconds. An atomic write of no change does not, and
 // is no race with the page's users.
@@ -79,5 +73,16 @@ __attribute__((disable_sanitizer_instrumentation)) void pages_populate(void *sta
 }
 
 void pages_release(void *start, size_t bytes) {
-    CHECK(madvise(start, bytes, MADV_DONTNEED) == 0);
+    addresses_release(start, align_up(bytes, PAGE_BYTES));
+}
+
+void pages_release_cells(Vm *vm, void *start, size_t bytes) {
+    if (heap_page_bytes(vm) == HUGE_PAGE_BYTES && heap_is_bounded(vm)) {
+        char *first = pages_end(vm, start);
+        char *end = (char *)start + bytes - ((uintptr_t)start + bytes) % HUGE_PAGE_BYTES;
+        addresses_set_huge(start, bytes, false);
+        if (first < end)
+            addresses_set_huge(first, (size_t)(end - first), true);
+    }
+    pages_release(start, bytes);
 }

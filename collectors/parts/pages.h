@@ -4,8 +4,6 @@
 #include "core/base/address_space.h"
 #include "dyno/collector.h"
 
-#define HUGE_PAGE_BYTES (2 * MIB)
-
 // These end the run as out of memory if the system refuses. The first returns zeroed pages that
 // may be written at once. A space that grows takes the second, and commits its pages as it needs
 // them: see core/base/address_space.h.
@@ -23,14 +21,19 @@ size_t pages_low_bytes_left(void);
 
 void pages_unreserve(void *start, size_t bytes);
 
-// Asks for huge pages, which spare a large heap most of its TLB misses, but not for the first
-// few megabytes, where they would only make a small heap larger.
-void pages_prefer_huge(void *start, size_t bytes);
-
-// For memory whose first touch must be quick, even where the system prefers huge pages.
-void pages_avoid_huge(void *start, size_t bytes);
-
 // Takes memory now for these committed pages. Any thread may, even while they are in use.
 void pages_populate(void *start, size_t bytes);
-// Hands the memory back and keeps the addresses.
+// For pages of cells: hands the memory back and keeps the addresses. In a bounded heap, a huge page
+// of which this releases only a part becomes small ones, or the system would make it whole again.
+void pages_release_cells(Vm *vm, void *start, size_t bytes);
+// The same for a table.
 void pages_release(void *start, size_t bytes);
+
+// How far memory is resident once it has been touched up to `end`.
+static inline char *pages_end(const Vm *vm, const char *end) {
+    return (char *)align_up((uintptr_t)end, heap_page_bytes(vm));
+}
+
+static inline size_t bytes_beyond(const char *end, const char *bound) {
+    return end > bound ? (size_t)(end - bound) : 0;
+}

@@ -1,9 +1,6 @@
 // A thread that has the system back the next free blocks and their mark bits with memory, before
 // promotion comes to them. In a growing heap, page faults would otherwise be half of each scavenge
 // or more.
-//
-// It uses small pages. A huge one can take milliseconds to fault in, and meanwhile holds a lock
-// that the program's own faults may have to wait for.
 #pragma once
 
 #include "collectors/parts/block_pool.h"
@@ -12,6 +9,7 @@
 typedef struct Prefaulter {
     Crew crew;
     uintptr_t base;
+    const uint64_t *resident;        // The pool's.
     char *bitmaps[2];                // The pool's, which swap places.
     WorkStack requests, in_progress; // Each item is a block's address.
 } Prefaulter;

@@ -16,11 +16,9 @@ RegionHeap *region_heap_new(Vm *vm, const CollectorSetup *setup, bool counts_ref
     RegionHeap *heap = checked_malloc(sizeof(RegionHeap));
     *heap = (RegionHeap){.config = setup->config,
                          .is_stressed = setup->is_stressed,
-                         .limit_bytes = setup->limit_bytes,
                          .nursery_bytes = setup->nursery_bytes};
     spaces_initialize(&heap->spaces, vm, setup);
     BlockPool *pool = &heap->spaces.old.pool;
-    pages_prefer_huge((void *)pool->base, pool->capacity * BLOCK_BYTES);
     pool->holds_young_cells = heap->nursery_bytes;
     size_t reserve_bytes = headroom_per_region(heap->config);
     if (counts_references) {
@@ -74,7 +72,7 @@ static void collect_fully(RegionHeap *heap, CollectionResult *result) {
     size_t headroom = regions->region_count * headroom_per_region(heap->config), copy_bytes = 0;
     block_pool_charge(regions->pool, -(ptrdiff_t)headroom);
     if (headroom && heap->is_stressed) {
-        copy_bytes = (heap->limit_bytes - MIN(heap_charged_bytes(vm), heap->limit_bytes)) / 2;
+        copy_bytes = heap_free_bytes(vm) / 2;
     } else if (headroom &&
                (heap->config->defragment == DEFRAGMENT_ALWAYS || is_fragmented(regions))) {
         copy_bytes = headroom;
@@ -143,8 +141,8 @@ static void resize_nursery(void *state, size_t bytes) {
 
 void region_heap_log_fields(void *state, Cell *cell, Value *slots, const Value *values,
                             size_t count) {
-    for (size_t index = 0; index < count; index++)
-        VECTOR_PUSH(&((RegionHeap *)state)->logged_fields, &slots[index]);
+    RegionHeap *heap = state;
+    log_stretch(heap->spaces.vm, &heap->logged_fields, cell, slots, count);
 }
 
 static bool edge_is_recorded(void *state, Cell *cell, Value *slot) {

@@ -40,10 +40,9 @@ typedef struct RegionHeap {
     RegionSpace regions;
     const RegionConfig *config;
     bool is_stressed;
-    size_t limit_bytes;
     size_t nursery_bytes; // Zero without a nursery.
     size_t young_large_bytes, last_survivor_bytes;
-    VECTOR(Value *) logged_fields;
+    WorkStack logged_fields;
 
     ReferenceCounts counts;
     CellStack decrements; // For the next collection.

@@ -21,6 +21,7 @@ typedef struct RegionTracer {
     uint64_t *marks; // A young trace marks in the pool's `live`.
     CellStack cells;
     WorkStack stretches;    // Of large cells.
+    WorkStack overflow;     // What `cells` had no room for.
     CellStack weak_holders; // Their weak slots are counted once they have been cleared.
     size_t copy_bytes, moved_bytes, scanned_bytes;
 } RegionTracer;
@@ -33,8 +34,29 @@ static ALWAYS_INLINE size_t index_of(const RegionTracer *tracer, const Cell *cel
     return ((uintptr_t)cell - tracer->base) / 8;
 }
 
+static NOINLINE void make_room(RegionTracer *tracer, CellStack *cells) {
+    Vm *vm = tracer->heap->spaces.vm;
+    if (!heap_list_is_large(vm, 2 * VECTOR_BYTES(cells)))
+        return HEAP_LIST_GROW(vm, cells);
+    while (cells->count)
+        WORK_PUSH(vm, &tracer->overflow, (WorkItem){VECTOR_POP(cells)});
+}
+
+static ALWAYS_INLINE void push_cell(RegionTracer *tracer, Cell *cell) {
+    HEAP_LIST_PUSH_WITH(make_room, tracer, &tracer->cells, cell);
+}
+
+// Returns false if nothing has overflowed.
+static ALWAYS_INLINE bool refill_cells(RegionTracer *tracer) {
+    if (LIKELY(!tracer->overflow.count))
+        return false;
+    push_cell(tracer, take_from_bunch(tracer->heap->spaces.vm, &tracer->overflow,
+                                      VECTOR_POP(&tracer->overflow)));
+    return true;
+}
+
 static ALWAYS_INLINE void queue(RegionTracer *tracer, Cell *cell, Cell *former_address, Mode mode) {
-    VECTOR_PUSH(&tracer->cells, cell);
+    push_cell(tracer, cell);
     if (mode & FULL && UNLIKELY(tracer->trace.reports_reached_cells))
         heap_cell_reached(tracer->heap->spaces.vm, former_address);
 }
@@ -99,14 +121,15 @@ static ALWAYS_INLINE void scan_fully(RegionTracer *tracer, Cell *cell, size_t by
     if (UNLIKELY(cell_holds_weakly(cell))) {
         heap_defer_weak_cell(tracer->heap->spaces.vm, cell);
         if (mode & COUNTING)
-            VECTOR_PUSH(&tracer->weak_holders, cell);
+            HEAP_LIST_PUSH(tracer->heap->spaces.vm, &tracer->weak_holders, cell);
     }
     if (!layout->tail || UNLIKELY(cell->kind == CELL_EPHEMERON_TABLE))
         return;
     if (LIKELY(bytes <= MAX_SMALL_CELL_BYTES))
         each(tracer, cell_slot_at(cell, layout->tail), cell_slot_at(cell, bytes));
     else
-        VECTOR_PUSH(&tracer->stretches, stretch_of(cell, layout->tail, bytes));
+        HEAP_LIST_PUSH(tracer->heap->spaces.vm, &tracer->stretches,
+                       stretch_of(cell, layout->tail, bytes));
 }
 
 static ALWAYS_INLINE void scan_survivor(RegionTracer *tracer, Cell *cell, SlotCallback each,
@@ -134,10 +157,10 @@ static ALWAYS_INLINE void drain(RegionTracer *tracer, SlotCallback each, Mode mo
         if (head != tail) {
             scan_survivor(tracer, waiting[head++ % PREFETCH_DISTANCE], each, mode);
         } else if (tracer->stretches.count) {
-            WorkItem chunk = take_first_chunk(&tracer->stretches, VECTOR_POP(&tracer->stretches),
-                                              SCANNED_CHUNK_BYTES);
+            WorkItem chunk = take_first_chunk(tracer->heap->spaces.vm, &tracer->stretches,
+                                              VECTOR_POP(&tracer->stretches), SCANNED_CHUNK_BYTES);
             each(tracer, stretch_start(chunk), stretch_end(chunk));
-        } else {
+        } else if (!refill_cells(tracer)) {
             return;
         }
     }
@@ -180,7 +203,7 @@ static void visit_young_root(Visitor *visitor, Value *slot) {
     if (!tracer->heap->counts.table)
         return;
     reference_count_add(&tracer->heap->counts, as_cell(*slot), 1);
-    VECTOR_PUSH(&tracer->heap->decrements, as_cell(*slot));
+    HEAP_LIST_PUSH(tracer->heap->spaces.vm, &tracer->heap->decrements, as_cell(*slot));
 }
 
 static Cell *locate(Trace *trace, Cell *cell) {
@@ -213,15 +236,17 @@ static RegionTracer make_tracer(RegionHeap *heap, size_t copy_bytes, Trace trace
 
 static void free_tracer(RegionTracer *tracer, CollectionResult *result) {
     result->moved_bytes = tracer->moved_bytes;
-    VECTOR_FREE(&tracer->cells);
-    VECTOR_FREE(&tracer->stretches);
-    VECTOR_FREE(&tracer->weak_holders);
+    Vm *vm = tracer->heap->spaces.vm;
+    HEAP_LIST_FREE(vm, &tracer->cells);
+    HEAP_LIST_FREE(vm, &tracer->stretches);
+    HEAP_LIST_FREE(vm, &tracer->overflow);
+    HEAP_LIST_FREE(vm, &tracer->weak_holders);
 }
 
 static void unlog_fields(RegionHeap *heap) {
-    const FastPaths *paths = heap_fast_paths(heap->spaces.vm);
     while (heap->logged_fields.count)
-        field_set_logged(paths, VECTOR_POP(&heap->logged_fields), false);
+        unlog_stretch(heap->spaces.vm, VECTOR_POP(&heap->logged_fields));
+    HEAP_LIST_TRIM(heap->spaces.vm, &heap->logged_fields);
 }
 
 static ALWAYS_INLINE void trace_logged_slots(RegionTracer *tracer, SlotCallback each) {
@@ -229,13 +254,16 @@ static ALWAYS_INLINE void trace_logged_slots(RegionTracer *tracer, SlotCallback 
     remembered_set_take(&heap->spaces.remembered, &tracer->stretches);
     while (tracer->stretches.count) {
         WorkItem item = VECTOR_POP(&tracer->stretches);
-        if (item.end)
+        if (is_stretch(item)) {
             each(tracer, stretch_start(item), stretch_end(item));
-        else
-            cell_visit_all_slots(item.cell, cell_size(item.cell), each, tracer, &tracer->irregular);
+            continue;
+        }
+        Cell *cell =
+            item.end ? take_from_bunch(heap->spaces.vm, &tracer->stretches, item) : item.cell;
+        cell_visit_all_slots(cell, cell_size(cell), each, tracer, &tracer->irregular);
     }
-    VECTOR_FOR_EACH (slot, &heap->logged_fields)
-        each(tracer, *slot, *slot + 1);
+    VECTOR_FOR_EACH (fields, &heap->logged_fields)
+        each(tracer, stretch_start(*fields), stretch_end(*fields));
     unlog_fields(heap);
 }
 
@@ -244,7 +272,7 @@ static ALWAYS_INLINE void release_slots(void *context, Value *first, Value *end)
     for (Value *slot = first; slot < end; slot++)
         if (is_in_pool(tracer, *slot) &&
             !reference_count_add(&tracer->heap->counts, as_cell(*slot), -1))
-            VECTOR_PUSH(&tracer->cells, as_cell(*slot));
+            push_cell(tracer, as_cell(*slot));
 }
 
 // Only pinned cells are irregular, and no count frees one.
@@ -264,10 +292,10 @@ static void free_cell(RegionTracer *tracer, Cell *cell) {
 static void apply_decrements(RegionTracer *tracer, CellStack *decrements) {
     VECTOR_FOR_EACH (cell, decrements) {
         release_slots(tracer, (Value *)cell, (Value *)cell + 1);
-        while (tracer->cells.count)
+        while (tracer->cells.count || refill_cells(tracer))
             free_cell(tracer, VECTOR_POP(&tracer->cells));
     }
-    VECTOR_FREE(decrements);
+    HEAP_LIST_FREE(tracer->heap->spaces.vm, decrements);
 }
 
 void region_trace_nursery(RegionHeap *heap, size_t copy_bytes, CollectionResult *result) {
@@ -325,6 +353,7 @@ void region_trace_whole_heap(RegionHeap *heap, size_t copy_bytes, CollectionResu
     // A full trace needs nothing from the logs.
     remembered_set_take(&heap->spaces.remembered, &tracer.stretches);
     tracer.stretches.count = heap->decrements.count = 0;
+    HEAP_LIST_TRIM(vm, &heap->decrements);
     unlog_fields(heap);
     if (counts)
         reference_counts_clear(&heap->counts, heap->regions.pool);

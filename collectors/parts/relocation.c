@@ -5,6 +5,7 @@
 typedef struct RootUpdate {
     Trace trace;
     Visitor *update;
+    Vm *vm;
     VECTOR(Value) values;
     uint32_t stored_count;
 } RootUpdate;
@@ -13,7 +14,7 @@ void visitor_skip_narrow(Visitor *visitor, Narrow reference) {}
 
 static void compute_root(Visitor *visitor, Value *slot) {
     RootUpdate *roots = (RootUpdate *)visitor;
-    VECTOR_PUSH(&roots->values, *slot);
+    HEAP_LIST_PUSH(roots->vm, &roots->values, *slot);
     roots->update->visit(roots->update, &VECTOR_LAST(&roots->values));
 }
 
@@ -37,7 +38,8 @@ static void update_blocks(const BlockPool *pool, const BlockList *blocks, Visito
 }
 
 void relocate_outside_references(Spaces *spaces, Visitor *update) {
-    RootUpdate roots = {{{compute_root, visitor_skip_narrow}, COLLECTION_YOUNG}, update};
+    RootUpdate roots = {
+        {{compute_root, visitor_skip_narrow}, COLLECTION_YOUNG}, update, spaces->vm};
     heap_visit_roots(spaces->vm, &roots.trace);
     update_blocks(&spaces->pinned.pool, &spaces->pinned.small.blocks, update);
     update_blocks(&spaces->pinned.pool, &spaces->pinned.large.runs, update);
@@ -45,6 +47,6 @@ void relocate_outside_references(Spaces *spaces, Visitor *update) {
     roots.trace.visitor.visit = store_root;
     heap_visit_roots(spaces->vm, &roots.trace);
     ASSERT(roots.stored_count == roots.values.count);
-    VECTOR_FREE(&roots.values);
+    HEAP_LIST_FREE(spaces->vm, &roots.values);
     heap_visit_listed_cells(spaces->vm, update);
 }

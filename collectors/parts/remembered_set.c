@@ -31,8 +31,9 @@ void remember_chunk(RememberedSet *set, Cell *cell, Value *slot) {
     else
         *dirty |= bit;
     size_t offset = (size_t)((char *)slot - (char *)cell) / CHUNK_BYTES * CHUNK_BYTES;
-    VECTOR_PUSH(&set->chunks, stretch_of(cell, MAX(offset, cell_layouts[cell->kind].tail),
-                                         MIN(offset + CHUNK_BYTES, cell_size(cell))));
+    HEAP_LOG_PUSH(set->old_pool->vm, &set->chunks,
+                  stretch_of(cell, MAX(offset, cell_layouts[cell->kind].tail),
+                             MIN(offset + CHUNK_BYTES, cell_size(cell))));
 }
 
 void remember_slot(RememberedSet *set, Cell *cell, Value *slot) {
@@ -84,16 +85,48 @@ bool slot_is_remembered(const RememberedSet *set, Cell *cell, const Value *slot)
            (is_in_chunks(cell, slot) && chunk_is_remembered(set, slot));
 }
 
+// A builtin that runs through an array, from one end or both, comes to no safepoint meanwhile.
+static bool extend_recent_stretch(WorkStack *log, WorkItem fields) {
+    for (WorkItem *recent = &VECTOR_LAST(log) - 1; recent <= &VECTOR_LAST(log); recent++) {
+        if (recent->cell == fields.cell &&
+            (recent->end == fields.first || recent->first == fields.end)) {
+            recent->first = MIN(recent->first, fields.first);
+            recent->end = MAX(recent->end, fields.end);
+            return true;
+        }
+    }
+    return false;
+}
+
+void log_stretch(Vm *vm, WorkStack *log, Cell *cell, const Value *slots, size_t count) {
+    size_t offset = (size_t)((const char *)slots - (char *)cell);
+    WorkItem fields = stretch_of(cell, offset, offset + count * sizeof(Value));
+    if (LIKELY(log->count < log->capacity) || !heap_list_is_large(vm, VECTOR_BYTES(log)) ||
+        !extend_recent_stretch(log, fields))
+        HEAP_LOG_PUSH(vm, log, fields);
+}
+
+void unlog_stretch(const Vm *vm, WorkItem fields) {
+    const FastPaths *paths = heap_fast_paths(vm);
+    for (Value *slot = stretch_start(fields); slot < (Value *)stretch_end(fields); slot++)
+        field_set_logged(paths, slot, false);
+}
+
 void remembered_set_filter_fields(RememberedSet *set, bool (*keep)(void *context, WorkItem fields),
                                   void *context) {
     for (uint32_t index = set->fields.count; index-- > 0;) {
         WorkItem fields = set->fields.items[index];
         if (keep(context, fields))
             continue;
-        for (Value *slot = stretch_start(fields); slot < (Value *)stretch_end(fields); slot++)
-            field_set_logged(heap_fast_paths(set->old_pool->vm), slot, false);
+        unlog_stretch(set->old_pool->vm, fields);
         set->fields.items[index] = VECTOR_POP(&set->fields);
     }
+    HEAP_LIST_TRIM(set->old_pool->vm, &set->fields);
+}
+
+static void trim(RememberedSet *set) {
+    HEAP_LIST_TRIM(set->old_pool->vm, &set->cells);
+    HEAP_LIST_TRIM(set->old_pool->vm, &set->chunks);
 }
 
 void remembered_set_take(RememberedSet *set, WorkStack *stack) {
@@ -101,20 +134,22 @@ void remembered_set_take(RememberedSet *set, WorkStack *stack) {
         block_of(set, stretch_start(*chunk))->dirty_chunks = 0;
         block_of(set, chunk->cell)->barrier_count = 0;
         if (chunk->cell->collector_bits & UNLOGGED)
-            VECTOR_PUSH(stack, *chunk);
+            WORK_PUSH(set->old_pool->vm, stack, *chunk);
     }
     VECTOR_FOR_EACH (cell, &set->cells) {
         (*cell)->collector_bits |= UNLOGGED;
-        VECTOR_PUSH(stack, (WorkItem){*cell});
+        WORK_PUSH(set->old_pool->vm, stack, (WorkItem){*cell});
     }
     set->chunks.count = set->cells.count = 0;
+    trim(set);
 }
 
 void remembered_set_absorb(RememberedSet *set, RememberedSet *other) {
     while (other->cells.count)
-        VECTOR_PUSH(&set->cells, VECTOR_POP(&other->cells));
+        HEAP_LOG_PUSH(set->old_pool->vm, &set->cells, VECTOR_POP(&other->cells));
     while (other->chunks.count)
-        VECTOR_PUSH(&set->chunks, VECTOR_POP(&other->chunks));
+        HEAP_LOG_PUSH(set->old_pool->vm, &set->chunks, VECTOR_POP(&other->chunks));
+    trim(other);
 }
 
 void remembered_set_destroy(RememberedSet *set) {

@@ -24,7 +24,7 @@ typedef struct RememberedSet {
 
 static inline void remember_cell(RememberedSet *set, Cell *cell) {
     cell->collector_bits &= ~UNLOGGED;
-    VECTOR_PUSH(&set->cells, cell);
+    HEAP_LOG_PUSH(set->old_pool->vm, &set->cells, cell);
 }
 
 void remember_chunk(RememberedSet *set, Cell *cell, Value *slot);
@@ -45,6 +45,9 @@ void remember_stores(RememberedSet *set, Cell *cell, Value *slots, const Value *
 
 bool slot_is_remembered(const RememberedSet *set, Cell *cell, const Value *slot);
 
+// For a field-logging barrier's log.
+void log_stretch(Vm *vm, WorkStack *log, Cell *cell, const Value *slots, size_t count);
+void unlog_stretch(const Vm *vm, WorkItem fields);
 // Unlogs and drops the fields for which `keep` returns false.
 void remembered_set_filter_fields(RememberedSet *set, bool (*keep)(void *context, WorkItem fields),
                                   void *context);

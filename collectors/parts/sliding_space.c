@@ -27,24 +27,52 @@ static void commit_through(SlidingSpace *space, const char *end) {
     space->committed_blocks = blocks;
 }
 
+static void count_idle(SlidingSpace *space) {
+    Vm *vm = space->spaces->vm;
+    size_t bytes =
+        bytes_beyond(space->resident_end, vm->allocation_limit) / BLOCK_BYTES * CHARGE_PER_BLOCK;
+    heap_count_idle(vm, (ptrdiff_t)(bytes - space->idle_bytes));
+    space->idle_bytes = bytes;
+}
+
 static void set_end(SlidingSpace *space, char *end) {
     Vm *vm = space->spaces->vm;
     size_t charge =
         align_up((size_t)(end - space->start), BLOCK_BYTES) / BLOCK_BYTES * CHARGE_PER_BLOCK;
-    heap_charge(vm, GENERATION_OLD, (ptrdiff_t)(charge - space->charged_bytes));
-    space->charged_bytes = charge;
     commit_through(space, end);
     vm->allocation_limit = end;
-    space->resident_end = MAX(space->resident_end, end);
+    space->resident_end = MAX(space->resident_end, pages_end(vm, end));
+    count_idle(space);
+    heap_charge(vm, GENERATION_OLD, (ptrdiff_t)(charge - space->charged_bytes));
+    space->charged_bytes = charge;
+}
+
+static void release_beyond(SlidingSpace *space, char *end) {
+    Spaces *spaces = space->spaces;
+    end = (char *)align_up((uintptr_t)end, BLOCK_BYTES);
+    if (end >= space->resident_end)
+        return;
+    pages_release_cells(spaces->vm, end, (size_t)(space->resident_end - end));
+    if (heap_is_bounded(spaces->vm))
+        block_pool_release_tables(&spaces->old.pool, (size_t)(end - space->base) / BLOCK_BYTES,
+                                  space->committed_blocks);
+    space->resident_end = end;
+    count_idle(space);
+}
+
+static void release_idle_pages(void *holder, size_t bytes) {
+    SlidingSpace *space = holder;
+    size_t idle_bytes = bytes_beyond(space->resident_end, space->spaces->vm->allocation_limit);
+    release_beyond(space, space->resident_end - MIN(bytes + BLOCK_BYTES, idle_bytes));
 }
 
 void sliding_space_initialize(SlidingSpace *space, Spaces *spaces, size_t limit_bytes) {
     size_t bytes = align_up(2 * (limit_bytes + POISON_WINDOW_BYTES), BLOCK_BYTES);
     char *base = block_pool_set_aside(&spaces->old.pool, bytes);
-    pages_prefer_huge(base, bytes);
     char *start = spaces->poisons ? base + POISON_WINDOW_BYTES : base;
     *space = (SlidingSpace){spaces, base, start, start, bytes, extension_for_limit(limit_bytes)};
     spaces->vm->allocation_cursor = spaces->vm->allocation_limit = start;
+    heap_add_idle_holder(spaces->vm, release_idle_pages, space);
 }
 
 Cell *sliding_space_allocate(SlidingSpace *space, size_t bytes) {
@@ -151,11 +179,7 @@ size_t sliding_space_compact(SlidingSpace *space) {
 }
 
 void sliding_space_trim(SlidingSpace *space, size_t spare_bytes) {
-    size_t kept = align_up((size_t)(space->spaces->vm->allocation_limit - space->base) +
-                               spare_bytes + space->extension_bytes,
-                           BLOCK_BYTES);
-    if (kept >= (size_t)(space->resident_end - space->base))
-        return;
-    pages_release(space->base + kept, (size_t)(space->resident_end - space->base) - kept);
-    space->resident_end = space->base + kept;
+    Vm *vm = space->spaces->vm;
+    release_beyond(space,
+                   pages_end(vm, vm->allocation_limit + spare_bytes + space->extension_bytes));
 }

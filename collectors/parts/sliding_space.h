@@ -17,7 +17,7 @@ typedef struct SlidingSpace {
     char *base;
     char *start;        // Of the first cell. Above `base` only when poisoning.
     char *resident_end; // No page above it has memory.
-    size_t reserved_bytes, extension_bytes, charged_bytes;
+    size_t reserved_bytes, extension_bytes, charged_bytes, idle_bytes;
     size_t committed_blocks;
 } SlidingSpace;
 

@@ -47,7 +47,7 @@ void sweeper_start(Sweeper *sweeper) {
         size_class_space_sweep(&sweeper->spaces->pinned.small);
     } else if (sweeper->sweeping == SWEEPING_CONCURRENT) {
         sweeper->is_cancelled = false;
-        VECTOR_PUSH(&sweeper->order, (WorkItem){0});
+        HEAP_LIST_PUSH(sweeper->spaces->vm, &sweeper->order, (WorkItem){0});
         crew_try_give(&sweeper->crew, &sweeper->order);
     }
 }

@@ -28,7 +28,7 @@ typedef struct Tracer {
     char *to_end; // In parallel: of this thread's buffer in the to-space.
     CellAllocator *allocator;
     RememberedSet *remembered;
-    CellStack *rescans; // For a helper, which must leave the marker to the JavaScript thread.
+    WorkStack *rescans; // For a helper, which must leave the marker to the JavaScript thread.
     WorkStack stack;
     size_t promoted_bytes, aged_survivor_bytes;
     // Of the slots that were just visited: one still refers to a young cell; one refers to an
@@ -40,7 +40,7 @@ typedef struct ScavengingHelper {
     Tracer tracer;
     CellAllocator allocator;
     RememberedSet remembered;
-    CellStack rescans;
+    WorkStack rescans;
 } ScavengingHelper;
 
 typedef struct Scavengers {
@@ -82,15 +82,18 @@ static ALWAYS_INLINE uint8_t claim(Cell *cell) {
 // Whether the to-space has room for a first-time survivor at the tracer's cursor.
 static ALWAYS_INLINE bool has_survivor_room(Tracer *tracer, size_t bytes, Mode mode) {
     if (mode != PARALLEL_SCAVENGE)
-        return mode == WHOLE_HEAP || tracer->to_cursor < tracer->survivor_limit;
+        return mode == WHOLE_HEAP || tracer->to_cursor + bytes <= tracer->survivor_limit;
     if (bytes <= (size_t)(tracer->to_end - tracer->to_cursor))
         return true;
-    Scavengers *scavengers = tracer->spaces->scavengers;
-    if (scavengers->to_cursor >= tracer->survivor_limit)
-        return false;
-    bytes = MAX(bytes, SURVIVOR_BUFFER_BYTES);
-    tracer->to_cursor = atomic_fetch_add(&scavengers->to_cursor, bytes);
-    tracer->to_end = tracer->to_cursor + bytes;
+    _Atomic(char *) *shared_cursor = &tracer->spaces->scavengers->to_cursor;
+    char *start = *shared_cursor, *end;
+    do {
+        end = MIN(start + MAX(bytes, SURVIVOR_BUFFER_BYTES), tracer->survivor_limit);
+        if (start + bytes > end)
+            return false;
+    } while (!atomic_compare_exchange_weak(shared_cursor, &start, end));
+    tracer->to_cursor = start;
+    tracer->to_end = end;
     return true;
 }
 
@@ -132,7 +135,7 @@ static ALWAYS_INLINE Cell *evacuate(Tracer *tracer, Cell *cell, Mode mode) {
         copy->collector_bits = UNLOGGED;
     copy_body(copy, cell, bytes);
     if (is_promoted || mode == PARALLEL_SCAVENGE)
-        VECTOR_PUSH(&tracer->stack, (WorkItem){copy});
+        WORK_PUSH(tracer->spaces->vm, &tracer->stack, (WorkItem){copy});
     ((ForwardedCell *)cell)->copy = copy;
     __atomic_store_n(&cell->kind, CELL_FORWARDED,
                      mode == PARALLEL_SCAVENGE ? __ATOMIC_RELEASE : __ATOMIC_RELAXED);
@@ -145,7 +148,7 @@ static ALWAYS_INLINE void mark(Tracer *tracer, BlockPool *pool, Cell *cell) {
     if (!try_mark(pool, cell))
         return;
     __builtin_prefetch(cell);
-    VECTOR_PUSH(&tracer->stack, (WorkItem){cell});
+    WORK_PUSH(tracer->spaces->vm, &tracer->stack, (WorkItem){cell});
     if (UNLIKELY(tracer->trace.reports_reached_cells))
         heap_cell_reached(tracer->spaces->vm, cell);
 }
@@ -199,7 +202,7 @@ static ALWAYS_INLINE void scan_cell(Tracer *tracer, Cell *cell, size_t bytes, Mo
     if (LIKELY(bytes <= MAX_SMALL_CELL_BYTES))
         each(tracer, cell_slot_at(cell, layout->tail), cell_slot_at(cell, bytes));
     else
-        VECTOR_PUSH(&tracer->stack, stretch_of(cell, layout->tail, bytes));
+        WORK_PUSH(tracer->spaces->vm, &tracer->stack, stretch_of(cell, layout->tail, bytes));
 }
 
 static ALWAYS_INLINE void note_white_narrow(void *context, Narrow reference) {
@@ -224,7 +227,7 @@ static ALWAYS_INLINE void finish_old_cell(Tracer *tracer, Cell *cell, Mode mode)
     if (mode == MARKING_SCAVENGE ? refers_only_to_marked(tracer, cell) : !tracer->spaces->marker)
         return;
     if (mode == PARALLEL_SCAVENGE && tracer->rescans)
-        VECTOR_PUSH(tracer->rescans, cell);
+        WORK_PUSH(tracer->spaces->vm, tracer->rescans, (WorkItem){cell});
     else
         marker_rescan(tracer->spaces->marker, cell);
 }
@@ -238,7 +241,12 @@ static ALWAYS_INLINE void scan_item(Tracer *tracer, WorkItem item, Mode mode, Sl
             finish_old_cell(tracer, item.cell, mode);
         return;
     }
-    item = take_first_chunk(&tracer->stack, item, CHUNK_BYTES);
+    Vm *vm = tracer->spaces->vm;
+    if (UNLIKELY(!is_stretch(item))) {
+        WORK_PUSH(vm, &tracer->stack, (WorkItem){take_from_bunch(vm, &tracer->stack, item)});
+        return;
+    }
+    item = take_first_chunk(vm, &tracer->stack, item, CHUNK_BYTES);
     // The barrier has shaded what was stored in a chunk.
     trace_slots(tracer, stretch_start(item), stretch_end(item),
                 mode == MARKING_SCAVENGE ? SCAVENGE : mode);
@@ -358,12 +366,13 @@ static void finish(Tracer *tracer, CollectionResult *result) {
         copy_space_flip(&spaces->copying, tracer->to_cursor, spaces->poisons);
     result->promoted_bytes += tracer->promoted_bytes;
     result->moved_bytes += tracer->promoted_bytes + copy_space_used_bytes(&spaces->copying);
-    VECTOR_FREE(&tracer->stack);
+    HEAP_LIST_FREE(spaces->vm, &tracer->stack);
 }
 
 static void help_scavenge(void *tracer) {
     COUNT_AS(((Tracer *)tracer)->spaces->vm, ACTIVITY_COLLECTION, "scavenge");
     parallel_scavenge_drain(tracer);
+    HEAP_LIST_TRIM(((Tracer *)tracer)->spaces->vm, &((Tracer *)tracer)->stack);
 }
 
 void scavengers_attach(Spaces *spaces, uint32_t helper_count) {
@@ -418,8 +427,11 @@ static void join_helpers(Scavengers *scavengers, Tracer *tracer, CollectionResul
         tracer->promoted_bytes += helper->tracer.promoted_bytes;
         tracer->aged_survivor_bytes += helper->tracer.aged_survivor_bytes;
         remembered_set_absorb(tracer->remembered, &helper->remembered);
+        Vm *vm = tracer->spaces->vm;
         while (helper->rescans.count)
-            marker_rescan(tracer->spaces->marker, VECTOR_POP(&helper->rescans));
+            marker_rescan(tracer->spaces->marker,
+                          take_from_bunch(vm, &helper->rescans, VECTOR_POP(&helper->rescans)));
+        HEAP_LIST_TRIM(vm, &helper->rescans);
     }
 }
 
@@ -432,6 +444,17 @@ static bool scavenge_fields(void *context, WorkItem fields) {
     return tracer->saw_young;
 }
 
+// The most that first-time survivors can take of the to-space. Threads leave parts of their buffers
+// empty, and promote sooner if that comes to more than is allowed for here.
+static size_t most_survivor_bytes(const Spaces *spaces) {
+    const CopySpace *nursery = &spaces->copying;
+    size_t bytes =
+        copy_space_used_bytes(nursery) - (size_t)(nursery->aged_end - nursery->current.start);
+    if (!spaces->scavengers)
+        return bytes;
+    return bytes + bytes / 8 + (spaces->scavengers->crew.helper_count + 1) * SURVIVOR_BUFFER_BYTES;
+}
+
 void trace_nursery(Spaces *spaces, size_t survivor_bytes, CollectionResult *result) {
     Scavengers *scavengers = spaces->scavengers;
     heap_unfilter_barrier(spaces->vm);
@@ -439,20 +462,21 @@ void trace_nursery(Spaces *spaces, size_t survivor_bytes, CollectionResult *resu
     result->was_bypassed = spaces->copying.is_bypassed;
     if (result->was_bypassed)
         bypass_end(spaces);
+    WorkStack stack = {0};
+    // Each of those cells would have to be remembered if it still referred to a young one.
+    if (spaces->barriers.remembering == BARRIER_CARD &&
+        heap_list_is_large(spaces->vm, take_dirty_cards(spaces, &stack) * sizeof(Cell *)))
+        survivor_bytes = 0;
+    size_t most_bytes = most_survivor_bytes(spaces);
+    survivor_bytes = MIN(survivor_bytes, most_bytes) / 8 * 8;
+    copy_space_set_reserve(&spaces->copying, survivor_bytes);
     // A compactor must see every rescan.
     Mode serial_mode = spaces->marker && !spaces->compactor ? MARKING_SCAVENGE : SCAVENGE;
     Tracer tracer =
         make_tracer(spaces, scavengers ? PARALLEL_SCAVENGE : serial_mode, survivor_bytes);
-    if (scavengers) {
-        // A buffer is left with less room than the cell that did not fit, and each thread may take
-        // one past the limit.
-        size_t last_buffers = (scavengers->crew.helper_count + 1) * MAX_COPIED_CELL_BYTES;
-        copy_space_commit_reserve(&spaces->copying,
-                                  MIN(2 * result->collected_bytes, survivor_bytes) + last_buffers);
+    if (scavengers)
         ready_helpers(scavengers, &tracer);
-    }
-    if (spaces->barriers.remembering == BARRIER_CARD)
-        remember_dirty_cards(spaces);
+    tracer.stack = stack;
     remembered_set_take(&spaces->remembered, &tracer.stack);
     remembered_set_filter_fields(&spaces->remembered, scavenge_fields, &tracer);
     heap_visit_roots(spaces->vm, &tracer.trace);

@@ -30,6 +30,35 @@ bool addresses_commit(void *start, size_t bytes) {
     return mprotect((char *)start - offset, offset + bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
+// A kernel without huge pages refuses both, and has small ones anyway.
+void addresses_set_huge(const void *start, size_t bytes, bool is_huge) {
+    size_t offset = (uintptr_t)start % PAGE_BYTES;
+    madvise((char *)start - offset, offset + bytes, is_huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void addresses_release(const void *start, size_t bytes) {
+    uintptr_t first = align_up((uintptr_t)start, PAGE_BYTES);
+    uintptr_t end = ((uintptr_t)start + bytes) / PAGE_BYTES * PAGE_BYTES;
+    if (first < end)
+        CHECK(madvise((void *)first, end - first, MADV_DONTNEED) == 0);
+}
+
+// Touching the first byte of a huge page makes its last part resident too.
+bool system_grants_huge_page(void) {
+    void *trial = addresses_reserve(2 * HUGE_PAGE_BYTES);
+    if (!trial)
+        return false;
+    char *page = (char *)align_up((uintptr_t)trial, HUGE_PAGE_BYTES);
+    unsigned char residency = 0;
+    if (addresses_commit(page, HUGE_PAGE_BYTES)) {
+        addresses_set_huge(page, HUGE_PAGE_BYTES, true);
+        *(volatile char *)page = 1;
+        CHECK(mincore(page + HUGE_PAGE_BYTES - PAGE_BYTES, PAGE_BYTES, &residency) == 0);
+    }
+    addresses_unreserve(trial, 2 * HUGE_PAGE_BYTES);
+    return residency & 1;
+}
+
 static bool may_have_strict_overcommit;
 
 static void read_overcommit_mode(void) {

@@ -3,6 +3,7 @@
 #include "core/builtins/array.h"
 #include "core/base/number_text.h"
 #include "core/builtins/object.h"
+#include "core/builtins/strings.h"
 #include "core/object/typed_array.h"
 #include "core/runtime/frame.h"
 
@@ -190,7 +191,7 @@ MAY_COLLECT static Value join_elements(Vm *vm, Object *object, int64_t length, S
     }
     if (length)
         TRY(append_separators(vm, &builder, separator, length - 1 - separator_count));
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 // An array that contains itself joins as the empty string, as in every engine.

@@ -5,11 +5,14 @@
 #include "core/builtins/array_buffer.h"
 
 #include "core/feedback/watchpoint.h"
+#include "core/heap/footprint.h"
 #include "core/telemetry/allocation_profile.h"
+
+#include <malloc.h>
 
 #define NOT_RESIZABLE UINT64_MAX
 
-enum { SPARE_SIZE_STEP = 32, SPARE_SIZE_COUNT = 8, MOST_SPARES = 32768 };
+enum { SPARE_SIZE_STEP = 32, SPARE_SIZE_COUNT = 8, MOST_SPARES = 32768, MALLOC_HEADER_BYTES = 16 };
 
 // The bytes of small buffers that have died. They die by the thousand, which malloc's own cache of
 // small blocks cannot hold.
@@ -26,6 +29,32 @@ static size_t rounded_size(size_t capacity) {
     return (spare_size(capacity) + 1) * SPARE_SIZE_STEP;
 }
 
+// What the bytes take from malloc.
+static ptrdiff_t charge_for(size_t length) {
+    return (ptrdiff_t)(rounded_size(length) + MALLOC_HEADER_BYTES);
+}
+
+static void free_spares(Vm *vm) {
+    for (size_t size = 0; size < SPARE_SIZE_COUNT; size++) {
+        VECTOR_FOR_EACH (bytes, &vm->spare_buffers->by_size[size])
+            free(*bytes);
+        VECTOR_FREE(&vm->spare_buffers->by_size[size]);
+    }
+}
+
+static void release_spares(void *holder, size_t bytes) {
+    Vm *vm = holder;
+    SpareBuffers *spares = vm->spare_buffers;
+    if (!spares->count)
+        return;
+    for (size_t size = 0; size < SPARE_SIZE_COUNT; size++)
+        heap_count_idle(vm,
+                        -charge_for((size + 1) * SPARE_SIZE_STEP) * spares->by_size[size].count);
+    spares->count = 0;
+    free_spares(vm);
+    malloc_trim(0);
+}
+
 // Zeroed, or NULL.
 static uint8_t *take_bytes(Vm *vm, size_t capacity) {
     size_t size = spare_size(capacity), rounded = rounded_size(capacity);
@@ -33,6 +62,7 @@ static uint8_t *take_bytes(Vm *vm, size_t capacity) {
     if (size >= SPARE_SIZE_COUNT || !spares || !spares->by_size[size].count)
         return calloc(rounded, 1);
     spares->count--;
+    heap_count_idle(vm, -charge_for(capacity));
     return memset(VECTOR_POP(&spares->by_size[size]), 0, rounded);
 }
 
@@ -46,12 +76,15 @@ MAY_COLLECT static uint8_t *take_bytes_or_collect(Vm *vm, size_t capacity) {
 }
 
 static void give_back_bytes(Vm *vm, uint8_t *bytes, size_t capacity) {
-    if (!vm->spare_buffers)
+    if (!vm->spare_buffers) {
         vm->spare_buffers = checked_calloc(1, sizeof(SpareBuffers));
+        heap_add_idle_holder(vm, release_spares, vm);
+    }
     SpareBuffers *spares = vm->spare_buffers;
     if (!bytes || spare_size(capacity) >= SPARE_SIZE_COUNT || spares->count == MOST_SPARES)
         return free(bytes);
     spares->count++;
+    heap_count_idle(vm, charge_for(capacity));
     VECTOR_PUSH(&spares->by_size[spare_size(capacity)], bytes);
 }
 
@@ -81,7 +114,7 @@ static ArrayBuffer *adopt_bytes(Vm *vm, Shape *shape, uint8_t *bytes, size_t byt
     buffer->capacity = (uint32_t)byte_length;
     buffer->max_byte_length = maximum_for(byte_length, maximum);
     buffer->is_resizable = maximum != NOT_RESIZABLE;
-    heap_charge_external(vm, (ptrdiff_t)byte_length);
+    heap_charge_external(vm, charge_for(byte_length));
     allocation_profile_add_external(vm, buffer, byte_length);
     heap_finalize_later(vm, buffer);
     return buffer;
@@ -104,16 +137,14 @@ ArrayBuffer *array_buffer_new(Vm *vm, uint64_t byte_length) {
 
 void array_buffer_finalize(Vm *vm, Cell *cell) {
     ArrayBuffer *buffer = (ArrayBuffer *)cell;
-    heap_charge_external(vm, -(ptrdiff_t)buffer->byte_length);
+    if (!buffer->is_detached)
+        heap_charge_external(vm, -charge_for(buffer->byte_length));
     give_back_bytes(vm, buffer->bytes, buffer->capacity);
 }
 
 void array_buffers_destroy(Vm *vm) {
-    for (size_t size = 0; vm->spare_buffers && size < SPARE_SIZE_COUNT; size++) {
-        VECTOR_FOR_EACH (bytes, &vm->spare_buffers->by_size[size])
-            free(*bytes);
-        VECTOR_FREE(&vm->spare_buffers->by_size[size]);
-    }
+    if (vm->spare_buffers)
+        free_spares(vm);
     free(vm->spare_buffers);
 }
 
@@ -234,7 +265,7 @@ MAY_COLLECT static Value resize(Vm *vm, Arguments *arguments, CellKind kind) {
         return cell_value(TRY(throw_allocation_failed(vm)));
     if (length < buffer->capacity / 2)
         change_capacity(buffer, length);
-    heap_charge_external(vm, (ptrdiff_t)(length - old_length));
+    heap_charge_external(vm, charge_for(length) - charge_for(old_length));
     allocation_profile_add_external(vm, buffer, length - MIN(old_length, length));
     buffer->byte_length = length;
     return VALUE_UNDEFINED;

@@ -235,7 +235,7 @@ NATIVE(regexp_prototype_replace) {
     }
     Text text = string_text(vm, matching.subject);
     string_builder_append_text(&builder, text_slice(text, MIN(copied, text.length), text.length));
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 // Makes `lastIndex` the same value as `*wanted`, and returns what it was.

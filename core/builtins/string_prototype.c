@@ -29,6 +29,11 @@ bool reserve_string(Vm *vm, uint64_t length, bool is_wide) {
     return true;
 }
 
+Value reserve_and_finish(Vm *vm, StringBuilder *builder) {
+    TRY(reserve_string(vm, builder->length, builder->is_wide));
+    return cell_value(TRY(string_builder_finish(vm, builder)));
+}
+
 static Text receiver_text(Vm *vm, const Arguments *arguments) {
     return string_text(vm, receiver_string(arguments));
 }
@@ -354,7 +359,7 @@ MAY_COLLECT static Value wrap_in_tag(Vm *vm, Arguments *arguments, const char *t
     string_builder_append_ascii(&builder, "</");
     string_builder_append_ascii(&builder, tag);
     string_builder_append_unit(&builder, '>');
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 // X(method, tag, attribute, length)

@@ -216,6 +216,5 @@ Value replace_matches(Vm *vm, String *subject, RegExpPattern *pattern, const Spa
     }
     Text text = string_text(vm, replacing.subject);
     string_builder_append_text(&builder, text_slice(text, copied, text.length));
-    TRY(reserve_string(vm, builder.length, builder.is_wide));
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }

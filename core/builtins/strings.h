@@ -24,6 +24,8 @@ static inline String *receiver_string(const Arguments *arguments) {
 
 // Call before making a flat string whose length the program chose. Throws if it is too long.
 MAY_COLLECT bool reserve_string(Vm *vm, uint64_t length, bool is_wide);
+// string_builder_finish, for a result whose length the program chose.
+MAY_COLLECT Value reserve_and_finish(Vm *vm, StringBuilder *builder);
 // The same for a dense array, which with its contents takes about `bytes`.
 MAY_COLLECT bool reserve_array(Vm *vm, size_t length, size_t bytes);
 

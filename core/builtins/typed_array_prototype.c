@@ -2,6 +2,7 @@
 // a length that was read earlier bounds a loop but never a memory access.
 #include "core/builtins/array.h"
 #include "core/builtins/merge_sort.h"
+#include "core/builtins/strings.h"
 #include "core/builtins/typed_array.h"
 
 #include <math.h>
@@ -290,7 +291,7 @@ MAY_COLLECT static Value join_elements(Vm *vm, Arguments *arguments, bool is_loc
             element = TRY(invoke_method(vm, element, vm->names.toLocaleString));
         string_builder_append(vm, &builder, TRY(to_string(vm, element)));
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 // Calls the callback of a method like forEach.

@@ -42,7 +42,7 @@ MAY_COLLECT static Value encode(Vm *vm, Value value, const char *kept) {
         for (size_t i = 0; i < count; i++)
             append_hex(&builder, "%", bytes[i], 2);
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 // The byte of the %XX at `index`, or -1.
@@ -93,7 +93,7 @@ MAY_COLLECT static Value decode(Vm *vm, Value value, const char *preserved) {
     if (copied == 0)
         return cell_value(string);
     string_builder_append_text(&builder, text_slice(text, copied, text.length));
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 static NATIVE(encode_uri) {
@@ -124,7 +124,7 @@ static NATIVE(legacy_escape) {
         else
             append_hex(&builder, "%u", unit, 4);
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 static NATIVE(legacy_unescape) {
@@ -143,7 +143,7 @@ static NATIVE(legacy_unescape) {
         }
         string_builder_append_unit(&builder, unit);
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 const BuiltinProperty uri_global_functions[] = {

@@ -1,5 +1,6 @@
 // WeakRef and FinalizationRegistry.
 #include "core/builtins/builtin.h"
+#include "core/heap/footprint.h"
 #include "core/object/weak_table.h"
 #include "core/runtime/jobs.h"
 
@@ -14,6 +15,7 @@ static NATIVE(weak_ref_constructor) {
     Shape *shape = TRY(shape_from_constructor(vm, arguments->new_target,
                                               INTRINSIC_WEAK_REF_PROTOTYPE, CELL_WEAK_REF));
     WeakRef *reference = object_allocate(vm, shape, sizeof(WeakRef));
+    heap_expect_weak_reference(vm);
     reference->target = arguments->values[0];
     TRY(jobs_keep_object(vm, reference->target));
     return cell_value(reference);
@@ -103,6 +105,7 @@ static NATIVE(registry_register) {
         TRY(require_weak(vm, token, "unregister token"));
 
     WeakCell *cell = weak_cell_new(vm);
+    heap_expect_weak_reference(vm);
     cell->target = target;
     cell->registry = registry;
     cell->held_value = argument(arguments, 1);

@@ -5,7 +5,6 @@
 #include "core/runtime/flags.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 
 // The side tables cover every address that a process can have, and are committed where the heap is.
 #define ADDRESS_LIMIT ((size_t)1 << 47)
@@ -44,11 +43,12 @@ const FastPaths *heap_fast_paths(const Vm *vm) {
 }
 
 static uint8_t *reserve_table(Vm *vm, size_t bytes) {
+    vm->heap->footprint.table_bytes_per_page += bytes / (ADDRESS_LIMIT / PAGE_BYTES);
     void *table = addresses_reserve(bytes);
     if (!table)
         heap_out_of_memory(vm, "no addresses for a barrier's table: %s", strerror(errno));
     // One huge page of a table would stand for far more memory than the heap has nearby.
-    madvise(table, bytes, MADV_NOHUGEPAGE);
+    addresses_set_huge(table, bytes, false);
     return table;
 }
 
@@ -61,15 +61,31 @@ static void cover(Vm *vm, uint8_t *table, size_t bytes_per_entry, AddressRange r
 void heap_cover_with_barriers(Vm *vm, const void *start, size_t bytes) {
     Heap *heap = vm->heap;
     AddressRange range = {start, bytes};
+    addresses_set_huge(start, bytes, vm->flags->huge_pages);
     if (!heap->has_barriers)
         VECTOR_PUSH(&heap->uncovered, range);
     cover(vm, heap->fast_paths.cards, CARD_BYTES, range);
     cover(vm, heap->fast_paths.logged_fields, BYTES_PER_FIELD_BYTE, range);
 }
 
+static void uncover(const uint8_t *table, size_t bytes_per_entry, AddressRange range) {
+    if (table)
+        addresses_release(table + (uintptr_t)range.start / bytes_per_entry,
+                          range.bytes / bytes_per_entry);
+}
+
+void heap_uncover(Vm *vm, const void *start, size_t bytes) {
+    uncover(heap_fast_paths(vm)->cards, CARD_BYTES, (AddressRange){start, bytes});
+    uncover(heap_fast_paths(vm)->logged_fields, BYTES_PER_FIELD_BYTE, (AddressRange){start, bytes});
+}
+
+size_t heap_page_bytes(const Vm *vm) {
+    return vm->flags->huge_pages ? HUGE_PAGE_BYTES : PAGE_BYTES;
+}
+
 // An idle component has no collector to unlog its fields, so each collection does as one would.
 static void unlog_all_fields(Vm *vm, void *table, Visitor *visitor) {
-    madvise(table, FIELD_TABLE_BYTES, MADV_DONTNEED);
+    addresses_release(table, FIELD_TABLE_BYTES);
 }
 
 static void add_idle_component(Vm *vm, FastPaths *paths, BarrierKind kind) {

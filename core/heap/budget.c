@@ -1,24 +1,20 @@
-// Counts the heap's memory, holds it to its limit, and asks the policy how far it may grow.
-//
-// Allocation cannot collect, so between two safepoints the heap may pass its limit by a slack of an
-// eighth (at least MINIMUM_SLACK_BYTES) and one allocation. Past that the run is out of memory.
-#include "core/base/memory_limits.h"
+// Divides the heap's limit, counts what the generations take, and asks the policy how far they may
+// grow. footprint.h has the picture.
 #include "core/heap/heap_state.h"
-#include "core/runtime/flags.h"
+#include "core/heap/sizes.h"
 #include "core/telemetry/profiles.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-#define MINIMUM_SLACK_BYTES MIB
-// Each space reserves addresses for more than the whole heap. Libraries, stacks and the tables of
-// pinned cells need some whatever its size.
-#define ADDRESSES_PER_HEAP_BYTE 10
-#define OTHER_ADDRESSES (320 * MIB)
-#define LEAST_LIMIT_BYTES (4 * MIB) // Unless the user asks for less.
-#define SMALLEST_NURSERY_BYTES (16 * KIB)
-#define DEFAULT_MINIMUM_NURSERY_BYTES (256 * KIB)
-#define DEFAULT_MAXIMUM_NURSERY_BYTES (16 * MIB)
+// Of the room that the live cells leave: the least headroom, and the most.
+#define LEAST_HEADROOM_DIVISOR 8
+#define MOST_HEADROOM_DIVISOR 2
+// Arrays and tables at most double when they grow.
+#define GROWTH_FACTOR 2
+// An ephemeron may have to wait. A weak reference takes no more, in the three lists that it passes.
+#define LIST_BYTES_PER_WEAK_REFERENCE sizeof(Waiter)
+#define WEAK_REFERENCES_PER_DIVISION 256
 // A cycle that is late may overrun its target by this much, or by the room that it had.
 #define LEAST_OVERRUN_BYTES (32 * MIB)
 #define EXTERNAL_BYTES_PER_STEP (64 * KIB)
@@ -46,12 +42,32 @@ static size_t total_bytes(const HeapBudget *budget) {
     return budget->charged[GENERATION_YOUNG] + budget->charged[GENERATION_OLD];
 }
 
-static size_t slack_bytes(const HeapBudget *budget) {
-    return MAX(budget->limit_bytes / 8, MINIMUM_SLACK_BYTES);
+bool heap_is_bounded(const Vm *vm) {
+    return vm->flags->heap || vm->flags->max_old_space_size;
 }
 
-static size_t excess(size_t bytes, size_t allowed) {
-    return bytes > allowed ? bytes - allowed : 0;
+// With less room than this the program would do little but collect.
+static size_t least_room(size_t target) {
+    return MAX(target / 64, 32 * KIB);
+}
+
+static size_t headroom(const HeapBudget *budget) {
+    size_t room = excess(budget->old_limit_bytes, budget->live_bytes);
+    size_t most =
+        MIN(room / MOST_HEADROOM_DIVISOR, excess(room, least_room(budget->old_limit_bytes)));
+    return MIN(MAX(room / LEAST_HEADROOM_DIVISOR, budget->expected_bytes), most);
+}
+
+void budget_divide_limit(Heap *heap) {
+    HeapBudget *budget = &heap->budget;
+    size_t list_room =
+        MAX(excess(heap->footprint.noted_list_bytes, heap->footprint.list_share_bytes),
+            budget->weak_reference_count * LIST_BYTES_PER_WEAK_REFERENCE);
+    budget->usable_bytes = excess(budget->limit_bytes, budget->slack_bytes + list_room);
+    budget->old_limit_bytes =
+        excess(budget->usable_bytes, 2 * budget->maximum_nursery_bytes +
+                                         footprint_of_barriers(heap, budget->usable_bytes));
+    budget->fill_bytes = budget->old_limit_bytes - headroom(budget);
 }
 
 static size_t old_bytes_in_use(const HeapBudget *budget) {
@@ -76,6 +92,10 @@ static bool holds_more_than(const HeapBudget *budget, size_t bytes, size_t extra
     return budget->charged[GENERATION_OLD] + extra_bytes > MAX(bytes, budget->held_after_full);
 }
 
+bool budget_is_at_limit(const HeapBudget *budget, size_t extra_bytes) {
+    return holds_more_than(budget, budget->fill_bytes, extra_bytes);
+}
+
 bool budget_is_spent(const HeapBudget *budget, size_t extra_bytes) {
     // With cycles, the ceiling is there to catch a collector that is late, not a table that
     // doubles.
@@ -83,14 +103,13 @@ bool budget_is_spent(const HeapBudget *budget, size_t extra_bytes) {
     size_t forgiven = has_cycles ? 2 * budget->largest_charge + extra_bytes : 0;
     return budget->resource_is_spent ||
            old_bytes_in_use(budget) + extra_bytes > budget->ceiling_bytes + forgiven ||
-           holds_more_than(budget, budget->old_limit_bytes, extra_bytes);
+           budget_is_at_limit(budget, extra_bytes);
 }
 
 bool budget_wants_cycle(const HeapBudget *budget) {
     return old_bytes_in_use(budget) > budget->cycle_start_bytes ||
            (budget->cycle_start_bytes != SIZE_MAX &&
-            (budget->resource_is_low ||
-             holds_more_than(budget, budget->old_limit_bytes / 8 * 7, 0)));
+            (budget->resource_is_low || holds_more_than(budget, budget->fill_bytes / 8 * 7, 0)));
 }
 
 // How far the old generation may well grow. Without cycles, that is the target.
@@ -114,23 +133,32 @@ void budget_request_collection_if_due(Vm *vm) {
         vm_request_interrupt(vm, INTERRUPT_COLLECT);
 }
 
+void heap_expect_allocation(Vm *vm, size_t bytes) {
+    if (bytes <= vm->heap->budget.expected_bytes)
+        return;
+    vm->heap->budget.expected_bytes = bytes;
+    budget_divide_limit(vm->heap);
+    budget_request_collection_if_due(vm);
+}
+
+void heap_expect_weak_reference(Vm *vm) {
+    if (++vm->heap->budget.weak_reference_count % WEAK_REFERENCES_PER_DIVISION)
+        return;
+    budget_divide_limit(vm->heap);
+    budget_request_collection_if_due(vm);
+}
+
+// A pause runs to its end, where the limit is enforced.
 static void charge(Vm *vm, Generation generation, ptrdiff_t bytes) {
     Heap *heap = vm->heap;
     HeapBudget *budget = &heap->budget;
     budget->charged[generation] += (size_t)bytes;
-    if (bytes <= 0)
+    if (bytes < 0)
         return;
-    budget->peak_bytes = MAX(budget->peak_bytes, total_bytes(budget));
     if (heap->is_collecting)
-        return;
-    budget->largest_recent_charge = MAX(budget->largest_recent_charge, (size_t)bytes);
+        return footprint_update(vm);
     budget->largest_charge = MAX(budget->largest_charge, (size_t)bytes);
-    size_t forgiven = heap->collector->collect ? budget->largest_recent_charge : 0;
-    if ((size_t)bytes > budget->limit_bytes ||
-        total_bytes(budget) > budget->limit_bytes + slack_bytes(budget) + forgiven)
-        heap_out_of_memory(vm, "the heap grew to %zu KiB, past its limit of %zu KiB (%s)",
-                           total_bytes(budget) / KIB, budget->limit_bytes / KIB,
-                           budget_limit_hint(budget));
+    footprint_enforce(vm);
 }
 
 void heap_count_reuse(Vm *vm, size_t bytes) {
@@ -141,6 +169,9 @@ void heap_count_reuse(Vm *vm, size_t bytes) {
 
 void heap_charge(Vm *vm, Generation generation, ptrdiff_t bytes) {
     charge(vm, generation, bytes);
+    // Any large cell may be the store of an array or a table. Before the barriers, there are none.
+    if (bytes > 0 && !vm->heap->is_collecting && vm->heap->has_barriers)
+        heap_expect_allocation(vm, GROWTH_FACTOR * (size_t)bytes);
     if (generation == GENERATION_OLD && bytes > 0)
         heap_count_reuse(vm, (size_t)bytes);
 }
@@ -169,6 +200,8 @@ void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
             heap_nursery_is_full(vm);
     }
     charge(vm, GENERATION_OLD, bytes);
+    if (bytes < 0 && heap_is_bounded(vm))
+        vm->heap->footprint.freed_bytes += (size_t)-bytes;
     if (bytes < 0 && vm->heap->is_collecting && vm->heap->weak.trace)
         budget->external_before_cycle = excess(budget->external_before_cycle, (size_t)-bytes);
     if (bytes <= 0)
@@ -178,6 +211,11 @@ void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
     budget_request_collection_if_due(vm);
     if (vm->heap->is_in_cycle)
         pace_cycle(vm, (size_t)bytes);
+}
+
+void heap_grow_external_table(Vm *vm, size_t bytes) {
+    heap_charge_external(vm, (ptrdiff_t)bytes);
+    heap_expect_allocation(vm, GROWTH_FACTOR * bytes);
 }
 
 void heap_note_transient(Vm *vm, size_t bytes) {
@@ -194,10 +232,6 @@ bool heap_wants_nursery_bypassed(const Vm *vm) {
 
 size_t heap_old_room_bytes(const Vm *vm) {
     return old_room_bytes(&vm->heap->budget);
-}
-
-size_t heap_peak_bytes(const Vm *vm) {
-    return vm->heap->budget.peak_bytes;
 }
 
 size_t heap_charged_bytes(const Vm *vm) {
@@ -230,13 +264,14 @@ static void size_survivors(Vm *vm, PromotionFacts facts) {
 // A cycle begins early enough to end near the target if it goes as the last one did.
 static void aim_at(Heap *heap, size_t target, size_t live_bytes, size_t last_runway) {
     HeapBudget *budget = &heap->budget;
-    budget->old_target_bytes = budget->ceiling_bytes = target;
     budget->live_bytes = live_bytes;
+    budget_divide_limit(heap);
+    budget->old_target_bytes = budget->ceiling_bytes = target = MIN(target, budget->fill_bytes);
     budget->cycle_start_bytes = SIZE_MAX;
     if (!heap->collector->begin_cycle)
         return;
     size_t room = excess(target, live_bytes);
-    budget->ceiling_bytes = MIN(target + MAX(room, LEAST_OVERRUN_BYTES), budget->old_limit_bytes);
+    budget->ceiling_bytes = MIN(target + MAX(room, LEAST_OVERRUN_BYTES), budget->fill_bytes);
     size_t least_runway = budget->ceiling_bytes < target + room / 2 ? room / 2 : room / 8;
     budget->cycle_start_bytes = target - MIN(MAX(last_runway, least_runway), room / 4 * 3);
 }
@@ -245,46 +280,21 @@ static size_t ask_for_old_size(Vm *vm, OldGenerationFacts facts) {
     HeapBudget *budget = &vm->heap->budget;
     facts.initial_bytes = vm->flags->initial_old_space_size;
     facts.limit_bytes = budget->old_limit_bytes;
-    facts.has_fixed_limit = vm->flags->heap || vm->flags->max_old_space_size;
+    facts.has_fixed_limit = heap_is_bounded(vm);
     facts.is_fixed_heap = vm->flags->heap;
     size_t bytes = budget->policy->size_old_generation(vm->flags->heap_policy.config,
                                                        budget->policy_state, &facts);
     return MIN(bytes, facts.limit_bytes);
 }
 
-// A fixed heap gives an eighth of itself to the two halves of the nursery, or up to a half if the
-// user asks.
-static void bound_nursery(HeapBudget *budget, const Flags *flags, size_t fixed_bytes) {
-    size_t minimum = fixed_bytes ?: flags->min_semi_space_size;
-    size_t maximum = fixed_bytes ?: flags->max_semi_space_size;
-    if (!maximum)
-        maximum = MAX(minimum, MIN(DEFAULT_MAXIMUM_NURSERY_BYTES, budget->limit_bytes / 16));
-    maximum = MAX(MIN(maximum, budget->limit_bytes / 4), SMALLEST_NURSERY_BYTES);
-    minimum = minimum ? MAX(minimum, SMALLEST_NURSERY_BYTES) : DEFAULT_MINIMUM_NURSERY_BYTES;
-    budget->maximum_nursery_bytes = maximum;
-    budget->minimum_nursery_bytes = MIN(minimum, maximum);
-}
-
-// The default leaves room for the slack and for what is outside the heap, so that a runaway program
-// meets this limit before the kernel's.
-static size_t heap_limit(const Flags *flags) {
-    size_t memory = physical_memory_limit(), addresses = address_space_limit();
-    if (flags->heap)
-        return MIN(flags->heap, memory);
-    size_t addressable = excess(addresses, OTHER_ADDRESSES) / ADDRESSES_PER_HEAP_BYTE;
-    return MIN(memory / 4 * 3, MAX(addressable, LEAST_LIMIT_BYTES));
-}
-
 static void set_limit(Vm *vm, size_t bytes) {
-    const Flags *flags = vm->flags;
     HeapBudget *budget = &vm->heap->budget;
-    budget->limit_bytes = bytes;
-    if (vm->heap->collector->resize_nursery)
-        bound_nursery(budget, flags, vm->heap->collector->nursery_bytes);
-    size_t young_limit = 2 * budget->maximum_nursery_bytes;
-    if (flags->max_old_space_size && flags->max_old_space_size < budget->limit_bytes)
-        budget->limit_bytes = MIN(budget->limit_bytes, flags->max_old_space_size + young_limit);
-    budget->old_limit_bytes = excess(budget->limit_bytes, young_limit);
+    HeapSizes sizes = heap_sizes_within(bytes, vm->flags, vm->heap->collector);
+    budget->limit_bytes = sizes.limit_bytes;
+    budget->slack_bytes = sizes.slack_bytes;
+    budget->minimum_nursery_bytes = sizes.minimum_nursery_bytes;
+    budget->maximum_nursery_bytes = sizes.maximum_nursery_bytes;
+    budget_divide_limit(vm->heap);
 }
 
 void budget_initialize(Vm *vm) {
@@ -293,7 +303,8 @@ void budget_initialize(Vm *vm) {
     budget->policy = (const HeapPolicy *)flags->heap_policy.plugin;
     budget->policy_state = checked_calloc(1, budget->policy->state_size);
 
-    set_limit(vm, heap_limit(flags));
+    set_limit(vm, heap_limit_of(flags));
+    vm->heap->footprint.list_share_bytes = budget->slack_bytes / 2;
     budget->granted_limit_bytes = budget->limit_bytes;
     if (vm->heap->collector->resize_nursery) {
         size_nursery(vm, (NurseryFacts){0});
@@ -306,7 +317,7 @@ void budget_initialize(Vm *vm) {
 
 void budget_stop_growing(Vm *vm) {
     const HeapBudget *budget = &vm->heap->budget;
-    size_t bytes = MAX(budget->peak_bytes, LEAST_LIMIT_BYTES);
+    size_t bytes = MAX(heap_peak_bytes(vm), LEAST_DEFAULT_LIMIT_BYTES);
     if (bytes < budget->limit_bytes)
         set_limit(vm, bytes);
 }
@@ -315,19 +326,30 @@ static void grow_again_if_possible(Vm *vm) {
     const HeapBudget *budget = &vm->heap->budget;
     if (budget->limit_bytes < budget->granted_limit_bytes &&
         heap_system_has_room(vm, BYTES_BETWEEN_SYSTEM_CHECKS))
-        set_limit(vm, budget->granted_limit_bytes);
+        set_limit(vm, heap_limit_of(vm->flags));
+}
+
+// What was promoted may have taken the nursery's room, until the full collection that is then due.
+static void restore_nursery(Vm *vm) {
+    Heap *heap = vm->heap;
+    const HeapBudget *budget = &heap->budget;
+    if (!heap->collector->resize_nursery)
+        return;
+    size_t overdraft = excess(budget->charged[GENERATION_OLD], budget->old_limit_bytes);
+    size_t room = excess(2 * budget->maximum_nursery_bytes, overdraft) / 2;
+    size_t bytes = MIN(budget->nursery_bytes, align_up(MAX(room, SMALLEST_NURSERY_BYTES), 8));
+    heap->collector->resize_nursery(heap->collector_state, bytes);
 }
 
 static void start_interval(Vm *vm) {
-    Heap *heap = vm->heap;
-    heap->budget.nursery_is_full = false;
-    heap->budget.recent_external_bytes = heap->budget.largest_recent_charge = 0;
-    if (heap->collector->resize_nursery)
-        heap->collector->resize_nursery(heap->collector_state, heap->budget.nursery_bytes);
+    vm->heap->budget.nursery_is_full = false;
+    vm->heap->budget.recent_external_bytes = 0;
+    restore_nursery(vm);
 }
 
 void budget_after_young_collection(Vm *vm, const CollectionResult *result, Timing timing) {
     HeapBudget *budget = &vm->heap->budget;
+    footprint_update(vm);
     if (result->live_bytes) {
         budget->grown_bytes += excess(result->live_bytes, budget->used_bytes);
         budget->used_bytes = result->live_bytes;
@@ -346,11 +368,6 @@ void budget_after_young_collection(Vm *vm, const CollectionResult *result, Timin
                                         .promoted_share = promoted_share,
                                         .was_bypassed = result->was_bypassed});
     start_interval(vm);
-}
-
-// With less room than this the program would do little but collect.
-static size_t least_room(size_t target) {
-    return MAX(target / 64, 32 * KIB);
 }
 
 // Returns the new target.
@@ -382,6 +399,8 @@ static size_t resize_old_generation(Vm *vm, const CollectionResult *result, Timi
 void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing) {
     Heap *heap = vm->heap;
     HeapBudget *budget = &heap->budget;
+    footprint_update(vm);
+    budget_divide_limit(heap);
     size_t last_runway = budget->grown_bytes - budget->grown_before_cycle;
     budget->transient_bytes += excess(budget->external_bytes, budget->external_before_cycle);
     size_t target = resize_old_generation(vm, result, timing, 0, last_runway);
@@ -389,17 +408,18 @@ void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing) {
     budget->held_after_full = MIN(budget->charged[GENERATION_OLD], budget->old_limit_bytes);
     if (result->live_bytes + least_room(target) > target)
         budget->ceiling_bytes = 0;
-    if (heap->collector->resize_nursery)
-        heap->collector->resize_nursery(heap->collector_state, budget->nursery_bytes);
+    restore_nursery(vm);
 }
 
 bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing timing,
                                   size_t extra_bytes, bool is_last_resort) {
     HeapBudget *budget = &vm->heap->budget;
     grow_again_if_possible(vm);
+    footprint_update(vm);
+    budget_divide_limit(vm->heap);
     size_t live = result->live_bytes + budget->external_bytes;
     size_t held = budget->charged[GENERATION_OLD];
-    size_t most_held = budget->old_limit_bytes + slack_bytes(budget);
+    size_t most_held = budget->old_limit_bytes;
     bool extra_fits = extra_bytes <= excess(budget->old_limit_bytes, live) &&
                       extra_bytes <= excess(most_held, held);
     size_t waiting = extra_fits ? extra_bytes : 0;
@@ -409,7 +429,8 @@ bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing
         HEAP_FULL_AT_SAFEPOINT(
             vm, "%zu KiB are live and take %zu KiB, where the heap has room for %zu KiB (%s)",
             live / KIB, held / KIB, target / KIB, budget_limit_hint(budget));
-    budget->held_after_full = held + waiting + least_room(target);
+    budget->held_after_full =
+        MIN(held + waiting + least_room(target), most_held + budget->slack_bytes / 4);
     start_interval(vm);
     return !is_full && extra_fits && live + extra_bytes <= target;
 }

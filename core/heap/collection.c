@@ -73,6 +73,7 @@ static uint64_t logged_cpu_ns(const Vm *vm) {
 static void begin_pause(Vm *vm, CollectionEvent *event, uint64_t start_ns) {
     Heap *heap = vm->heap;
     CHECK(!heap->is_collecting);
+    footprint_update(vm);
     heap->is_collecting = true;
     heap->pause = (Pause){event, start_ns, logged_cpu_ns(vm), start_ns};
     heap->pause.interrupted = counters_switch(vm, (Activity){ACTIVITY_COLLECTION, "other"});
@@ -97,6 +98,7 @@ static void end_pause(Vm *vm, const char *kind) {
     weak_notify_cleared(vm);
     log_pause(vm, &heap->pause, kind);
     heap->pause.event = NULL;
+    footprint_enforce(vm);
 }
 
 bool heap_begin_lazy_sweep(Vm *vm) {
@@ -282,7 +284,7 @@ bool heap_try_reserve(Vm *vm, size_t bytes) {
         heap->step_is_due = false; // Two pauses in a row would be felt as one.
         collect(vm, COLLECTION_YOUNG, "nursery full", 0);
         // If promotion spent the budget, collecting can wait its turn, except at the limit.
-        if (budget_is_spent(budget, bytes) && !budget_admits(budget, bytes + 1))
+        if (budget_is_at_limit(budget, bytes))
             return make_room(vm, bytes);
     } else if (heap->step_is_due) {
         step(vm, STEP_PACED);

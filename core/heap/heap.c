@@ -1,14 +1,12 @@
 // Starts the collector, and passes allocations on to it.
 #include "core/heap/heap_state.h"
-#include "core/runtime/flags.h"
+#include "core/heap/sizes.h"
 #include "core/telemetry/allocation_profile.h"
 
 void heap_initialize(Vm *vm) {
     const Flags *flags = vm->flags;
     Heap *heap = vm->heap = checked_calloc(1, sizeof(Heap));
-    heap->adapted = *(const Collector *)flags->collector.plugin;
-    if (heap->adapted.adapt)
-        heap->adapted.adapt(&heap->adapted, flags->collector.config);
+    heap->adapted = heap_adapted_collector(flags);
     heap->collector = &heap->adapted;
     heap->last_end_ns[COLLECTION_YOUNG] = heap->last_end_ns[COLLECTION_FULL] = monotonic_ns();
     heap->fast_paths = heap->collector->fast_paths;
@@ -22,6 +20,7 @@ void heap_initialize(Vm *vm) {
                               .is_stressed = flags->gc_stress,
                               .poisons = flags->gc_stress || flags->verify_heap});
     barriers_initialize(vm);
+    budget_divide_limit(heap);
     sites_initialize(vm);
     if (flags->gc_stress)
         vm_request_interrupt(vm, INTERRUPT_COLLECT);
@@ -34,6 +33,7 @@ void heap_destroy(Vm *vm) {
     barriers_destroy(vm);
     sites_destroy(vm);
     VECTOR_FREE(&heap->root_providers);
+    VECTOR_FREE(&heap->footprint.idle_holders);
     free(heap->budget.policy_state);
     free(heap->budget.promotion_state);
     free(heap);

@@ -1,12 +1,16 @@
 // What the files of core/heap share.
 #pragma once
 
+#include "core/base/address_space.h"
 #include "core/heap/ephemeron_table.h"
 #include "core/telemetry/counters.h"
 #include "core/telemetry/events.h"
 #include "dyno/collector.h"
 #include "dyno/heap_policy.h"
 #include "dyno/promotion_policy.h"
+
+#define LEAST_DEFAULT_LIMIT_BYTES (4 * MIB)
+#define SMALLEST_NURSERY_BYTES (16 * KIB)
 
 typedef VECTOR(Cell *) CellList;
 
@@ -19,7 +23,7 @@ typedef struct RegisteredProvider {
 typedef struct Waiter {
     Cell *key;
     Ephemeron *entry;
-    uint32_t next;   // In the same bucket.
+    uint32_t next;   // In the same bucket, or among those that are ready.
     uint32_t bucket; // The head of the bucket with this waiter's index.
 } Waiter;
 
@@ -29,13 +33,16 @@ typedef struct WeakState {
     CellList tables;                  // Live ephemeron tables.
     VECTOR(Waiter *) waiter_segments; // In pieces, so that neither growing nor freeing takes long.
     uint32_t waiter_count;
+    size_t waiter_bytes;               // As they are counted.
     uint32_t table_index, entry_index; // How far a pass over the tables has come.
-    VECTOR(Ephemeron *) ready;         // Their keys have been reached, but not yet their values.
-    CellList cleared;                  // Holders that lost their target and want to know.
+    uint32_t ready;   // The first waiter whose key has been reached, but not yet its value.
+    CellList cleared; // Holders that lost their target and want to know.
     CellList finalizable[GENERATION_COUNT];
     Trace *marking;                  // While vm->is_marking.
     Trace *trace;                    // While clearing.
     uint32_t stage, finalized_count; // How far clearing has come.
+    // Of weak references: those that were expected when it began, and those that it has kept.
+    size_t earlier_count, survivor_count;
 } WeakState;
 
 // How large the heap is and may become. External memory counts as old.
@@ -43,15 +50,18 @@ typedef struct HeapBudget {
     size_t charged[GENERATION_COUNT];
     size_t external_bytes;
     size_t recent_external_bytes; // Charged since the last collection, so probably young.
-    size_t largest_recent_charge;
-    size_t largest_charge; // Since the last full collection or cycle.
-    size_t peak_bytes;
+    size_t largest_charge;        // Since the last full collection or cycle.
+    size_t expected_bytes;        // See heap_expect_allocation.
+    size_t weak_reference_count;  // That the next full trace may find.
 
     size_t limit_bytes;
     size_t granted_limit_bytes; // By the flags. More than the limit while the system is short.
-    size_t old_limit_bytes;     // What the limit leaves beside the largest nursery.
-    size_t used_bytes;          // Of the old generation, without gaps and external memory.
-    size_t grown_bytes;         // Since the last full collection or cycle.
+    size_t slack_bytes;
+    size_t usable_bytes;    // What the limit leaves beside the slack and the room for lists.
+    size_t old_limit_bytes; // What that leaves beside the largest nursery and the barriers' tables.
+    size_t fill_bytes;      // What that leaves beside the headroom.
+    size_t used_bytes;      // Of the old generation, without gaps and external memory.
+    size_t grown_bytes;     // Since the last full collection or cycle.
     // As used and external bytes pass these, a cycle begins, should have ended, and is finished
     // at once. Without cycles the first is never reached and the other two are equal.
     size_t cycle_start_bytes, old_target_bytes, ceiling_bytes;
@@ -70,6 +80,24 @@ typedef struct HeapBudget {
     const HeapPolicy *policy;
     void *policy_state, *promotion_state;
 } HeapBudget;
+
+typedef struct IdleHolder {
+    IdleReleaser release;
+    void *holder;
+} IdleHolder;
+
+// See footprint.h.
+typedef struct Footprint {
+    size_t idle_bytes;
+    size_t freed_bytes; // External memory that malloc may have kept. Zero in an unbounded heap.
+    VECTOR(IdleHolder) idle_holders;
+    // Of the heap lists: now, and the most since the last update.
+    _Atomic size_t list_bytes, recent_list_bytes;
+    size_t noted_list_bytes; // At the last update.
+    size_t list_share_bytes; // Of the slack. What lists take beyond it, the old generation loses.
+    size_t table_bytes_per_page; // In the barriers' tables.
+    size_t peak_bytes;
+} Footprint;
 
 // What bounds the heap besides its limit.
 typedef struct Resources {
@@ -110,6 +138,7 @@ typedef struct Heap {
     void *collector_state;
     FastPaths fast_paths;
     HeapBudget budget;
+    Footprint footprint;
     Resources resources;
     WeakState weak;
     Sites sites;
@@ -128,17 +157,25 @@ typedef struct Heap {
     CollectionEvent sweep_event; // Only names the marking whose garbage is being swept.
 } Heap;
 
+static inline size_t excess(size_t bytes, size_t allowed) {
+    return bytes > allowed ? bytes - allowed : 0;
+}
+
 // barriers.c
 void barriers_initialize(Vm *vm);
 void barriers_destroy(Vm *vm);
 
 // budget.c
 void budget_initialize(Vm *vm);
+// Works out the limits of the old generation again, after a change in what they depend on.
+void budget_divide_limit(Heap *heap);
 size_t budget_overshoot(const HeapBudget *budget);
 // Whether the old generation is due for collection, or would be with `extra_bytes` more.
 bool budget_is_spent(const HeapBudget *budget, size_t extra_bytes);
 // Whether `extra_bytes` more would stay within the limit.
 bool budget_admits(const HeapBudget *budget, size_t extra_bytes);
+// Whether they would take from the headroom.
+bool budget_is_at_limit(const HeapBudget *budget, size_t extra_bytes);
 bool budget_wants_cycle(const HeapBudget *budget);
 void budget_request_collection_if_due(Vm *vm);
 // Holds the heap to the most that it has had, until the system has room again.
@@ -154,12 +191,22 @@ void budget_after_cycle(Vm *vm, const CollectionResult *result, Timing timing);
 bool budget_after_full_collection(Vm *vm, const CollectionResult *result, Timing timing,
                                   size_t extra_bytes, bool is_last_resort);
 
+// footprint.c
+// Releases the idle memory that is in the way, and notes the peak.
+void footprint_update(Vm *vm);
+// The same, and then ends the run if the peak has passed the limit. Not during a pause.
+void footprint_enforce(Vm *vm);
+static inline size_t footprint_of_barriers(const Heap *heap, size_t cell_bytes) {
+    return cell_bytes / PAGE_BYTES * heap->footprint.table_bytes_per_page;
+}
+
 // resources.c
 #define SYSTEM_LIMIT_HINT "see ulimit -d and vm.overcommit_memory"
 // Counts memory that may be new from the system.
 void resources_note_growth(Vm *vm, size_t bytes);
 // At a safepoint, before `extra_bytes` are allocated.
 #define BYTES_BETWEEN_SYSTEM_CHECKS (8 * MIB)
+#define LEAST_MARGIN_BYTES (2 * BYTES_BETWEEN_SYSTEM_CHECKS)
 void resources_check_system(Vm *vm, size_t extra_bytes);
 void resources_after_collection(Vm *vm);
 

@@ -5,6 +5,7 @@
 // The system does not say how much more it would commit, so it is tried now and then for a margin.
 #include "core/base/address_space.h"
 #include "core/heap/heap_state.h"
+#include "core/runtime/flags.h"
 
 // With a resource all but full of live things, collections come no more often than this allows.
 #define LEAST_ROOM_DIVISOR 512
@@ -12,7 +13,6 @@
 #define SCARCE_DIVISOR 8
 // The margin is for what is taken between two checks, for malloc, and for a collection's own needs,
 // which grow with the nursery and with the heap.
-#define LEAST_MARGIN_BYTES (2 * BYTES_BETWEEN_SYSTEM_CHECKS)
 #define MARGIN_DIVISOR 16
 
 void heap_draw_on(Vm *vm, BoundedResource resource, size_t bytes, size_t left, size_t capacity) {
@@ -51,12 +51,13 @@ void heap_commit(Vm *vm, void *start, size_t bytes) {
 bool heap_system_has_room(const Vm *vm, size_t bytes) {
     const HeapBudget *budget = &vm->heap->budget;
     return system_would_commit(bytes + LEAST_MARGIN_BYTES + 2 * budget->nursery_bytes +
-                               budget->peak_bytes / MARGIN_DIVISOR);
+                               heap_peak_bytes(vm) / MARGIN_DIVISOR);
 }
 
 void resources_check_system(Vm *vm, size_t extra_bytes) {
     vm->heap->resources.unchecked_bytes = 0;
-    if (heap_system_has_room(vm, extra_bytes))
+    // A fixed heap keeps its size, or the run ends.
+    if (vm->flags->heap || heap_system_has_room(vm, extra_bytes))
         return;
     vm->heap->budget.resource_is_spent = true;
     if (!extra_bytes || !heap_system_has_room(vm, 0))

@@ -15,3 +15,5 @@ libdyno_a_SOURCES += core/heap/barriers.c
 libdyno_a_SOURCES += core/include/dyno/promotion_policy.h
 libdyno_a_SOURCES += core/heap/sites.c
 libdyno_a_SOURCES += core/heap/resources.c
+libdyno_a_SOURCES += core/heap/footprint.c core/heap/footprint.h
+libdyno_a_SOURCES += core/heap/sizes.c core/heap/sizes.h

@@ -25,11 +25,12 @@
 #define BYTES_AWAITING_CLEANUP KIB
 
 #define WAITERS_PER_SEGMENT 8192
+#define WAITERS_COUNTED_AT_ONCE 512
 #define SEGMENT_BYTES (WAITERS_PER_SEGMENT * sizeof(Waiter))
 
 void heap_defer_weak_cell(Vm *vm, Cell *cell) {
     WeakState *weak = &vm->heap->weak;
-    VECTOR_PUSH(cell->kind == CELL_EPHEMERON_TABLE ? &weak->tables : &weak->holders, cell);
+    HEAP_LIST_PUSH(vm, cell->kind == CELL_EPHEMERON_TABLE ? &weak->tables : &weak->holders, cell);
 }
 
 bool heap_watch_new_table(Vm *vm, EphemeronTable *table) {
@@ -73,7 +74,12 @@ static Waiter *map_segment(void) {
     return segment;
 }
 
-static void add_waiter(WeakState *weak, Ephemeron *entry) {
+static void add_waiter(Vm *vm, Ephemeron *entry) {
+    WeakState *weak = &vm->heap->weak;
+    if (weak->waiter_count % WAITERS_COUNTED_AT_ONCE == 0) {
+        weak->waiter_bytes += WAITERS_COUNTED_AT_ONCE * sizeof(Waiter);
+        heap_count_list(vm, WAITERS_COUNTED_AT_ONCE * sizeof(Waiter));
+    }
     if (weak->waiter_count % WAITERS_PER_SEGMENT == 0)
         VECTOR_PUSH(&weak->waiter_segments, map_segment());
     uint32_t count = ++weak->waiter_count;
@@ -87,11 +93,16 @@ static void add_waiter(WeakState *weak, Ephemeron *entry) {
 
 void heap_cell_reached(Vm *vm, Cell *cell) {
     WeakState *weak = &vm->heap->weak;
-    for (uint32_t link = *bucket_for(weak, cell); link;) {
-        const Waiter *waiter = waiter_at(weak, link - 1);
-        if (waiter->key == cell)
-            VECTOR_PUSH(&weak->ready, waiter->entry);
-        link = waiter->next;
+    for (uint32_t *link = bucket_for(weak, cell); *link;) {
+        uint32_t found = *link;
+        Waiter *waiter = waiter_at(weak, found - 1);
+        if (waiter->key != cell) {
+            link = &waiter->next;
+            continue;
+        }
+        *link = waiter->next;
+        waiter->next = weak->ready;
+        weak->ready = found;
     }
 }
 
@@ -112,14 +123,14 @@ static void keep_entry(Trace *trace, Ephemeron *entry) {
     trace->visitor.visit(&trace->visitor, &entry->value);
 }
 
-static void scan_entry(WeakState *weak, Trace *trace, Ephemeron *entry) {
+static void scan_entry(Vm *vm, Trace *trace, Ephemeron *entry) {
     // A value that is no cell keeps nothing alive, so its entry need not wait.
     if (!is_reference(entry->key) || !is_reference(entry->value))
         return;
     if (trace->locate(trace, as_cell(entry->key))) {
         keep_entry(trace, entry);
     } else {
-        add_waiter(weak, entry);
+        add_waiter(vm, entry);
         trace->reports_reached_cells = true;
         trace->work_left -= WORK_PER_WAITER;
     }
@@ -128,15 +139,17 @@ static void scan_entry(WeakState *weak, Trace *trace, Ephemeron *entry) {
 bool heap_resolve_ephemerons(Vm *vm, Trace *trace) {
     WeakState *weak = &vm->heap->weak;
     while (trace->work_left > 0) {
-        Ephemeron *entry = weak->ready.count ? NULL : next_entry(weak, trace);
-        if (weak->ready.count) {
+        Ephemeron *entry = weak->ready ? NULL : next_entry(weak, trace);
+        if (weak->ready) {
             trace->work_left -= WORK_PER_WAITER;
-            keep_entry(trace, VECTOR_POP(&weak->ready));
+            const Waiter *waiter = waiter_at(weak, weak->ready - 1);
+            weak->ready = waiter->next;
+            keep_entry(trace, waiter->entry);
         } else if (entry) {
-            scan_entry(weak, trace, entry);
+            scan_entry(vm, trace, entry);
         } else {
             trace->drain(trace);
-            if (!weak->ready.count && weak->table_index == weak->tables.count)
+            if (!weak->ready && weak->table_index == weak->tables.count)
                 break;
         }
     }
@@ -153,7 +166,11 @@ static bool free_waiters(Vm *vm, ptrdiff_t *work_left) {
     WeakState *weak = &vm->heap->weak;
     for (; weak->waiter_segments.count && *work_left > 0; *work_left -= WAITERS_PER_SEGMENT * 4)
         munmap(VECTOR_POP(&weak->waiter_segments), SEGMENT_BYTES);
-    return !weak->waiter_segments.count;
+    if (weak->waiter_segments.count)
+        return false;
+    heap_count_list(vm, -(ptrdiff_t)weak->waiter_bytes);
+    weak->waiter_bytes = 0;
+    return true;
 }
 
 static size_t bytes_owed_to_garbage(const EphemeronTable *table) {
@@ -169,12 +186,15 @@ static bool remove_dead_entries(Vm *vm, ptrdiff_t *work_left) {
             *entry = (Ephemeron){EPHEMERON_REMOVED, VALUE_HOLE};
             table->live_count--;
         }
+        weak->survivor_count += is_reference(entry->value);
         if (weak->entry_index == table->length)
             heap_note_transient(vm, bytes_owed_to_garbage(table));
     }
     if (weak->table_index < weak->tables.count)
         return false;
+    weak->survivor_count += weak->tables.count;
     weak->tables.count = weak->table_index = 0;
+    HEAP_LIST_TRIM(vm, &weak->tables);
     return true;
 }
 
@@ -186,18 +206,24 @@ static bool clear_weak_slots(Vm *vm, ptrdiff_t *work_left) {
         Value *slot = cell_slot_at(holder, layout->weak_slot);
         if (is_reference(*slot) && !update_weak_slot(weak->trace, slot) &&
             layout->weak_slot_cleared) {
-            VECTOR_PUSH(&weak->cleared, holder);
+            HEAP_LIST_PUSH(vm, &weak->cleared, holder);
             heap_note_transient(vm, BYTES_AWAITING_CLEANUP);
         }
+        weak->survivor_count += is_reference(*slot);
     }
-    return !weak->holders.count;
+    if (weak->holders.count)
+        return false;
+    HEAP_LIST_TRIM(vm, &weak->holders);
+    vm->heap->budget.weak_reference_count -= weak->earlier_count;
+    vm->heap->budget.weak_reference_count += weak->survivor_count;
+    return true;
 }
 
 void weak_notify_cleared(Vm *vm) {
     CellList *cleared = &vm->heap->weak.cleared;
     VECTOR_FOR_EACH (holder, cleared)
         cell_layouts[(*holder)->kind].weak_slot_cleared(vm, *holder);
-    VECTOR_FREE(cleared);
+    HEAP_LIST_FREE(vm, cleared);
 }
 
 bool heap_pinned_is_live(Vm *vm, const void *pinned) {
@@ -217,7 +243,8 @@ bool heap_keep_alive(Vm *vm, void *cell) {
 void heap_finalize_later(Vm *vm, void *cell) {
     ASSERT(cell_layouts[((Cell *)cell)->kind].finalize);
     bool is_old = is_pinned(cell) || !vm->heap->collector->resize_nursery;
-    VECTOR_PUSH(&vm->heap->weak.finalizable[is_old ? GENERATION_OLD : GENERATION_YOUNG], cell);
+    HEAP_LIST_PUSH(vm, &vm->heap->weak.finalizable[is_old ? GENERATION_OLD : GENERATION_YOUNG],
+                   cell);
 }
 
 // The cell's new place or, once it has been finalized, NULL.
@@ -244,6 +271,8 @@ static bool finalize_old_cells(Vm *vm, ptrdiff_t *work_left) {
             *entry = VECTOR_POP(list);
     }
     weak->finalized_count = 0;
+    if (list->count < list->capacity / 2)
+        HEAP_LIST_TRIM(vm, list);
     return true;
 }
 
@@ -255,9 +284,10 @@ static void finalize_young_cells(Vm *vm, Trace *trace) {
         if (survivor && trace->is_young && trace->is_young(trace, survivor))
             lists[GENERATION_YOUNG].items[kept++] = survivor;
         else if (survivor)
-            VECTOR_PUSH(&lists[GENERATION_OLD], survivor);
+            HEAP_LIST_PUSH(vm, &lists[GENERATION_OLD], survivor);
     }
     lists[GENERATION_YOUNG].count = kept;
+    HEAP_LIST_TRIM(vm, &lists[GENERATION_YOUNG]);
 }
 
 static bool follow_profiled_cells(Vm *vm, ptrdiff_t *work_left) {
@@ -276,7 +306,8 @@ static bool (*const clearing_stages[])(Vm *vm, ptrdiff_t *work_left) = {
 void heap_begin_clearing(Vm *vm, Trace *trace) {
     WeakState *weak = &vm->heap->weak;
     trace->reports_reached_cells = false;
-    VECTOR_FREE(&weak->ready);
+    weak->earlier_count = vm->heap->budget.weak_reference_count;
+    weak->survivor_count = 0;
     weak->waiter_count = weak->table_index = weak->stage = 0;
     vm->heap->sweep_event.cycle = vm->heap->pause.event->cycle;
     weak->trace = trace;
@@ -332,5 +363,4 @@ void weak_destroy(Vm *vm) {
     VECTOR_FREE(&weak->tables);
     free_waiters(vm, &(ptrdiff_t){PTRDIFF_MAX});
     VECTOR_FREE(&weak->waiter_segments);
-    VECTOR_FREE(&weak->ready);
 }

@@ -1,5 +1,6 @@
 // The weak table of atoms: open addressing with linear probing, at most half full. Each entry
 // repeats its atom's hash, so probing and rehashing touch no cell.
+#include "core/heap/footprint.h"
 #include "core/heap/heap.h"
 #include "core/object/string.h"
 
@@ -36,6 +37,7 @@ static void place(AtomTable *table, AtomEntry entry) {
 
 static void resize(Vm *vm, AtomTable *table, uint32_t capacity) {
     AtomTable old = *table;
+    heap_grow_external_table(vm, capacity * sizeof(AtomEntry));
     table->entries = checked_calloc(capacity, sizeof(AtomEntry));
     table->capacity = capacity;
     table->swept_count = 0;
@@ -44,7 +46,7 @@ static void resize(Vm *vm, AtomTable *table, uint32_t capacity) {
             place(table, old.entries[i]);
     }
     free(old.entries);
-    heap_charge_external(vm, ((ptrdiff_t)capacity - old.capacity) * (ptrdiff_t)sizeof(AtomEntry));
+    heap_charge_external(vm, -(ptrdiff_t)(old.capacity * sizeof(AtomEntry)));
 }
 
 static void shrink(Vm *vm, AtomTable *table) {

@@ -1,6 +1,7 @@
 // Making, flattening and comparing strings.
 #include "core/object/string.h"
 
+#include "core/heap/footprint.h"
 #include "core/heap/heap.h"
 #include "core/object/string_windows.h"
 #include "core/runtime/errors.h"
@@ -210,6 +211,15 @@ static NOINLINE String *join_widening(Vm *vm, String *left, String *right) {
     return &flat->string;
 }
 
+// Flattening cannot collect, so the heap hears of a long rope beforehand.
+static NOINLINE bool expect_rope(Vm *vm, uint32_t length) {
+    if (!string_check_length(vm, length))
+        return false;
+    vm->expected_rope_length = MIN(length + length / 4, MAX_STRING_LENGTH);
+    heap_expect_allocation(vm, vm->expected_rope_length * sizeof(uint16_t));
+    return true;
+}
+
 String *string_concat(Vm *vm, String *left, String *right) {
     if (left->length == 0 || right->length == 0)
         return left->length ? left : right;
@@ -222,7 +232,8 @@ String *string_concat(Vm *vm, String *left, String *right) {
         join_words(flat, (FlatString *)left, (FlatString *)right, is_wide);
         return &flat->string;
     }
-    TRY_POINTER(string_check_length(vm, length));
+    if (UNLIKELY(length > vm->expected_rope_length))
+        TRY_POINTER(expect_rope(vm, length));
     RopeString *rope = allocate(vm, CELL_ROPE_LATIN1, is_wide, length, sizeof(RopeString));
     rope->left = skip_flattened_rope(left);
     rope->right = skip_flattened_rope(right);

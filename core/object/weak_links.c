@@ -1,6 +1,7 @@
 // Open addressing with linear probing, at most half full.
 #include "core/object/weak_links.h"
 
+#include "core/heap/footprint.h"
 #include "core/heap/heap.h"
 
 #define MIN_CAPACITY 512
@@ -31,6 +32,7 @@ static Link *find_entry(const LinkTable *table, Link wanted) {
 static void rehash(Vm *vm, LinkTable *table) {
     LinkTable old = *table;
     table->capacity = (uint32_t)next_power_of_two(MAX(old.count * 3, MIN_CAPACITY));
+    heap_grow_external_table(vm, table->capacity * sizeof(Link));
     table->entries = checked_calloc(table->capacity, sizeof(Link));
     table->swept_count = 0;
     for (uint32_t i = 0; i < old.capacity; i++) {
@@ -38,7 +40,7 @@ static void rehash(Vm *vm, LinkTable *table) {
             *find_entry(table, old.entries[i]) = old.entries[i];
     }
     free(old.entries);
-    heap_charge_external(vm, ((ptrdiff_t)table->capacity - old.capacity) * (ptrdiff_t)sizeof(Link));
+    heap_charge_external(vm, -(ptrdiff_t)(old.capacity * sizeof(Link)));
 }
 
 static bool is_mostly_empty(const LinkTable *table) {

@@ -2,6 +2,7 @@
 // removed entries stay as markers until an insertion rebuilds the table.
 #include "core/object/weak_table.h"
 
+#include "core/heap/footprint.h"
 #include "core/object/hash_table.h"
 #include "core/object/string.h"
 
@@ -73,6 +74,8 @@ void weak_collection_set(Vm *vm, WeakCollection *collection, Value key, Value va
     EphemeronTable *table = collection->table;
     Ephemeron *entry = find_entry(table, key);
     keep_entry_alive(vm, (Ephemeron){key, value});
+    if (is_reference(value) && !(entry && is_reference(entry->value)))
+        heap_expect_weak_reference(vm);
     if (entry) {
         heap_store(vm, table, &entry->value, value);
         return;

@@ -4,6 +4,7 @@
 #include "core/base/cpu.h"
 #include "core/base/registry.h"
 #include "core/heap/fast_paths.h"
+#include "core/heap/sizes.h"
 #include "core/runtime/contracts.h"
 #include "dyno/collector.h"
 #include "dyno/tier.h"
@@ -15,7 +16,8 @@ static const char *const ir_format_names[] = {"text", "dot", NULL};
 const Option flag_table[] = {
     {"gc", FIELD(gc_text, STRING), NULL, "The collector, as NAME[,key=value...]: see --list"},
     {"heap", FIELD(heap, SIZE), NULL,
-     "A fixed heap of this size, with all spaces and side tables counted"},
+     "A fixed heap, which holds all spaces, side tables and work lists", 1},
+    {"huge-pages", FIELD(huge_pages, BOOL), "off", "Puts the cells of any collector in huge pages"},
     {"heap-policy", FIELD(heap_policy_text, STRING), NULL, "When to collect and how much to grow"},
     {"promotion", FIELD(promotion_text, STRING), NULL, "When cells leave the nursery"},
     {"tiers", FIELD(tiers_text, STRING), NULL,
@@ -259,7 +261,8 @@ static bool choose_heap(Flags *flags, Complaint *complaint) {
                          complaint) &&
            choose_plugin(PLUGIN_PROMOTION_POLICY,
                          flags->promotion_text ?: collector->promotion_policy,
-                         &flags->promotion_policy, complaint);
+                         &flags->promotion_policy, complaint) &&
+           heap_flags_can_be_honoured(flags, complaint);
 }
 
 bool flags_resolve(Flags *flags, Complaint *complaint) {

@@ -26,6 +26,7 @@ typedef struct Flags {
     size_t min_semi_space_size, max_semi_space_size;
     size_t initial_old_space_size, max_old_space_size;
     size_t stack_size;
+    bool huge_pages;
 
     int64_t flush_age, flush_stress;
     int64_t gc_stress;

@@ -96,6 +96,7 @@ struct Vm {
     uint8_t *array_site_kinds;
     uint32_t last_hash;
     uint32_t copied_slice_units;
+    uint32_t expected_rope_length; // The heap keeps room to flatten one this long.
     uint32_t last_async_module;
     uint32_t throw_offset;
     uint32_t refusal, refused_index; // See refusal.h.

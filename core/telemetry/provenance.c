@@ -1,6 +1,7 @@
 // Gathers the `run` record's facts from the flag table, the plug-ins' descriptors and the system.
 #include "core/telemetry/provenance.h"
 
+#include "core/base/address_space.h"
 #include "core/base/file.h"
 
 #include <inttypes.h>
@@ -87,6 +88,15 @@ static const char *read_field(const char *path, const char *label, char line[LIN
     return value + strspn(value, " \t:");
 }
 
+// The file lists the modes, with the current one in brackets.
+static const char *read_huge_page_mode(char line[LINE_BYTES]) {
+    char *mode = read_field(HUGE_PAGE_MODE_FILE, "", line) ? strchr(line, '[') : NULL;
+    if (!mode)
+        return NULL;
+    mode[strcspn(mode, "]")] = '\0';
+    return mode + 1;
+}
+
 static void write_machine(JsonWriter *writer) {
     char line[LINE_BYTES];
     struct utsname system;
@@ -98,6 +108,7 @@ static void write_machine(JsonWriter *writer) {
     json_writer_string(
         writer, "governor",
         read_field("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "", line));
+    json_writer_string(writer, "transparent_huge_pages", read_huge_page_mode(line));
     json_writer_close(writer, '}');
 }
 

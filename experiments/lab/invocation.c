@@ -77,6 +77,9 @@ static Verdict find_failure(Lab *lab, const Run *run, double timeout) {
     if (end->exit_status == EXIT_OUT_OF_MEMORY &&
         lab_has_prefix(output->fatal, "dyno: out of memory"))
         return (Verdict){"out-of-memory", output->fatal};
+    if (end->exit_status == EXIT_BAD_USAGE && lab_has_prefix(output->first, "dyno: --heap=") &&
+        strstr(output->first, " is too small"))
+        return (Verdict){"out-of-memory", output->first};
     if (end->signal)
         return (Verdict){"crash", lab_format(lab, "%s%s%s", strsignal(end->signal),
                                              *output->fatal ? ". " : "", output->fatal)};

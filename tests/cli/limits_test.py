@@ -63,7 +63,7 @@ class Memory(CommandTest):
                                  r"out of memory: .*(room|limit)")
 
     def test_too_few_addresses_are_named_as_the_cause(self) -> None:
-        self.assertIn("cannot reserve", self.capped(3, 700, "--heap=2G", "-e", "").stderr)
+        self.assertIn("ulimit -v", self.capped(2, 700, "--heap=2G", "-e", "").stderr)
         self.assertIn("address space", self.capped(3, 120, "-e", "").stderr)
 
     def test_code_that_does_not_fit_stays_in_a_lower_tier(self) -> None:

@@ -197,7 +197,7 @@ class Resources(CommandTest):
         hog = "const all = []; for (;;) all.push(new Array(5000).fill(0));"
         for collector in COLLECTING:
             with self.subTest(collector):
-                self.limited(0, "data=160", collector, "--heap=1G", "-e", garbage)
+                self.limited(0, "data=160", collector, "--heap-policy=fixed,size=1G", "-e", garbage)
                 self.assertRegex(self.limited(3, "data=160", collector, "-e", hog),
                                  "out of memory: .*ulimit -d")
 

@@ -203,7 +203,7 @@ class HeapSnapshot(ProfileTest):
         runs = [(f"--gc={collector}", "--max-opt=2") for collector in COLLECTORS]
         runs += [("--gc=nogc", "--max-opt=0"), ("--gc=nogc", "--max-opt=1")]
         for index, flags in enumerate(runs):
-            self.error(3, f"--heap-snapshot-name={index}", "--heap=1M", *flags, "leak.js")
+            self.error(3, f"--heap-snapshot-name={index}", "--heap=1500K", *flags, "leak.js")
         for flags, snapshot in zip(runs, self.read("devtools-heap", *map(str, range(len(runs))))):
             with self.subTest(flags):
                 classes = snapshot["classes"]

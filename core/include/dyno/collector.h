@@ -4,6 +4,9 @@
 //
 // A collector keeps these promises:
 //   - Allocation never collects. It reports the memory that it takes with heap_charge.
+//   - Lists that grow with the heap are heap lists, and memory that it frees but keeps is counted
+//   as
+//     idle: see core/heap/footprint.h. The parts do both for themselves.
 //   - A pinned cell lies below PINNED_LIMIT, never moves, and dies only in a full collection.
 //   - Cells lie in committed pages of collectors/parts/pages.h, or others that it has passed to
 //     heap_cover_with_barriers.
@@ -15,6 +18,7 @@
 #pragma once
 
 #include "core/heap/fast_paths.h"
+#include "core/heap/footprint.h"
 #include "core/heap/heap.h"
 #include "core/heap/slot_visitor.h"
 #include "dyno/plugin.h"
@@ -68,6 +72,12 @@ typedef struct SpaceUsage {
     size_t bytes;
 } SpaceUsage;
 
+// What an option asks for, if it can have only one byte of the heap in `divisor`.
+typedef struct HeapShare {
+    const char *option;
+    size_t bytes, divisor;
+} HeapShare;
+
 // Every function but `start` gets the state that `start` returned.
 typedef struct Collector {
     Plugin plugin;
@@ -76,6 +86,7 @@ typedef struct Collector {
     size_t nursery_bytes; // If not zero, the nursery has this size, whatever the policy says.
 
     // Optional. Fits the engine's copy of the descriptor to the options, before anything else runs.
+    // It may run more than once.
     void (*adapt)(struct Collector *copy, const void *config);
     // Sets vm->birth_bits, if they are not to be zero.
     void *(*start)(Vm *vm, const CollectorSetup *setup);
@@ -123,10 +134,12 @@ typedef struct Collector {
     bool (*may_hold_cell)(void *state, const void *address);
     // Optional. Whether the barrier has done its duty for the reference in `slot`.
     bool (*edge_is_recorded)(void *state, Cell *cell, Value *slot);
+
+    HeapShare share; // Optional, for `adapt` to set. A heap that is too small for it is refused.
 } Collector;
 
 // Counts memory taken from the system, side tables and copy reserves included; negative when it is
-// freed. Past the policy's budget it asks for a collection; past the limit's slack it ends the run.
+// freed. Past the policy's budget it asks for a collection; past the limit it ends the run.
 void heap_charge(Vm *vm, Generation generation, ptrdiff_t bytes);
 // Counts old memory that is handed out again without a new charge, such as the gaps in a block.
 void heap_count_reuse(Vm *vm, size_t bytes);
@@ -135,8 +148,17 @@ void heap_count_reuse(Vm *vm, size_t bytes);
 void heap_commit(Vm *vm, void *start, size_t bytes);
 // Whether the system would commit `bytes` more, and still enough for the engine to carry on.
 bool heap_system_has_room(const Vm *vm, size_t bytes);
-// Commits what the barriers' tables need for cells at these addresses.
+// Commits what the barriers' tables need for cells at these addresses, and gives the addresses
+// pages of the size that --huge-pages says.
 void heap_cover_with_barriers(Vm *vm, const void *start, size_t bytes);
+// Releases the tables' memory for addresses at which no cell is left.
+void heap_uncover(Vm *vm, const void *start, size_t bytes);
+// The size of those pages. Touching one byte of a page makes all of it resident.
+size_t heap_page_bytes(const Vm *vm);
+// Whether the user chose the limit, so that even small amounts of memory are worth releasing.
+bool heap_is_bounded(const Vm *vm);
+// For `start`, when the system refuses addresses: if --heap is to blame, says so and exits.
+void heap_refuse_if_unaddressable(Vm *vm);
 // These ask for a young collection, or a step, at the next safepoint. A step may be asked for after
 // the cycle too, and is dropped if a collection is due.
 void heap_nursery_is_full(Vm *vm);
@@ -151,6 +173,8 @@ size_t heap_survivor_bytes(const Vm *vm);
 bool heap_wants_nursery_bypassed(const Vm *vm);
 // How much more can be charged to the old generation before it reaches its limit.
 size_t heap_old_room_bytes(const Vm *vm);
+// How much more a collection can take, slack included, without ending the run.
+size_t heap_free_bytes(const Vm *vm);
 // Says what ran out, completes the event log and exits.
 _Noreturn void heap_out_of_memory(Vm *vm, const char *format, ...) PRINTF_LIKE(2);
 
