@@ -49,6 +49,7 @@ dyno_lab_SOURCES += experiments/lab/lab.c experiments/lab/lab.h
 dyno_lab_SOURCES += experiments/lab/latency.c experiments/lab/latency.h
 dyno_lab_SOURCES += experiments/lab/main.c
 dyno_lab_SOURCES += experiments/lab/minimum_heap.c experiments/lab/minimum_heap.h
+dyno_lab_SOURCES += experiments/lab/open_loop.c experiments/lab/open_loop.h
 dyno_lab_SOURCES += experiments/lab/peer_logs.c experiments/lab/peer_logs.h
 dyno_lab_SOURCES += experiments/lab/peers.c experiments/lab/peers.h
 dyno_lab_SOURCES += experiments/lab/plan.c experiments/lab/plan.h
@@ -82,6 +83,7 @@ driverdir = $(pkgdatadir)/lab
 dist_driver_DATA = experiments/lab/driver.js experiments/lab/node-shell.cjs
 dist_driver_DATA += experiments/lab/js102-shell.js experiments/lab/qjs-shell.js
 dist_driver_DATA += experiments/lab/bun-shell.cjs experiments/lab/jsc-shell.js experiments/lab/probe.js
+dist_driver_DATA += experiments/lab/open-loop.js
 suitedir = $(pkgdatadir)/suites
 dist_suite_DATA = experiments/suites/octane.yaml experiments/suites/jetstream.yaml \
 	experiments/suites/awfy.yaml

@@ -1,6 +1,7 @@
 // The three kinds of benchmark: bundled workloads, scripts of the user's, and outside suites, which
 // a YAML adapter describes.
 #include "experiments/lab/experiment.h"
+#include "experiments/lab/open_loop.h"
 
 static bool is_path(const char *name) {
     return strpbrk(name, "/.") != NULL;
@@ -65,7 +66,9 @@ static void read_script(Document *document, Node *script, const Entries *entries
         .parameters = read_parameters(document, entries),
     };
     ARENA_PUSH(&document->lab->arena, &benchmark.files, path);
-    add(document, script, benchmarks, benchmark);
+    Benchmarks sweep = open_loop_expand(document, entries, benchmark);
+    VECTOR_FOR_EACH (member, &sweep)
+        add(document, script, benchmarks, *member);
 }
 
 typedef struct Suite {
@@ -224,6 +227,8 @@ static void read_suite(Document *document, Node *item, Experiment *experiment) {
         add_whole_suite(document, path, &suite, experiment);
 }
 
+#define SCRIPT_KEYS "script", "name", "size", "rates", "seconds", "arrivals"
+
 void benchmarks_read(Document *document, Node *item, Experiment *experiment) {
     const char *folder = experiment->folder;
     Benchmarks *benchmarks = &experiment->benchmarks;
@@ -234,14 +239,14 @@ void benchmarks_read(Document *document, Node *item, Experiment *experiment) {
     int mistakes = document->mistakes;
     Entries entries = document_mapping(
         document, item,
-        (const char *const[]){"script", "name", "size", "suite", "path", "only", NULL});
+        (const char *const[]){SCRIPT_KEYS, "suite", "path", "only", NULL});
     if (document->mistakes != mistakes)
         return;
     if (document_find(&entries, "suite")) {
         read_suite(document, item, experiment);
     } else if (document_find(&entries, "script")) {
         entries =
-            document_mapping(document, item, (const char *const[]){"script", "name", "size", NULL});
+            document_mapping(document, item, (const char *const[]){SCRIPT_KEYS, NULL});
         read_script(document, document_find(&entries, "script"), &entries, folder, benchmarks);
     } else {
         document_mistake(document, item, "a benchmark needs 'script' or 'suite'");

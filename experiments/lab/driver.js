@@ -166,6 +166,7 @@ var dynoLab = (function (global, print, quit, clock, now, stringify, round, dyno
         if (benchmark[name] && /Generator/.test(benchmark[name][Symbol.toStringTag]))
           throw new TypeError(name + "() is a generator, so calling it does nothing");
       });
+      if (parameters.load) benchmark = dynoLabUnderLoad(benchmark, parameters.load);
       return callIfDefined("init");
     });
     for (var i = 0; i < iterations; i++) {

@@ -74,16 +74,19 @@ class Benchmark {
     }).join(" ");
   }
 
+  async serveRequest(number) {
+    const isUpdate = number % 10 === 0;
+    const text = this.phrase(isUpdate ? WORDS_PER_DOCUMENT : 2);
+    const slot = (2 * number) % this.times.length;
+    if (isUpdate) this.lastAnswers.clear();
+    this.times[slot] = performance.now();
+    if (isUpdate) this.index.put(this.seed % this.documentCount, text);
+    else this.lastAnswers.set(text, await this.index.search(text));
+    this.times[slot + 1] = performance.now();
+  }
+
   async runIteration() {
-    for (let request = 0; 2 * request < this.times.length; request++) {
-      const isUpdate = request % 10 === 0;
-      const text = this.phrase(isUpdate ? WORDS_PER_DOCUMENT : 2);
-      if (isUpdate) this.lastAnswers.clear();
-      this.times[2 * request] = performance.now();
-      if (isUpdate) this.index.put(this.seed % this.documentCount, text);
-      else this.lastAnswers.set(text, await this.index.search(text));
-      this.times[2 * request + 1] = performance.now();
-    }
+    for (let number = 0; 2 * number < this.times.length; number++) await this.serveRequest(number);
   }
 
   requestTimes() {

@@ -85,11 +85,13 @@ class Benchmark {
     }
   }
 
+  serveRequest(number) {
+    this.seed = (this.seed * 48271) % 2147483647;
+    this.visit(this.seed % this.customers, (this.seed >>> 20) % 10, (2 * number) % this.times.length);
+  }
+
   runIteration() {
-    for (let slot = 0; slot < this.times.length; slot += 2) {
-      this.seed = (this.seed * 48271) % 2147483647;
-      this.visit(this.seed % this.customers, (this.seed >>> 20) % 10, slot);
-    }
+    for (let number = 0; 2 * number < this.times.length; number++) this.serveRequest(number);
   }
 
   requestTimes() {
