@@ -4,6 +4,7 @@ AM_TESTS_ENVIRONMENT = export DYNO='$(abs_builddir)/dyno' PYTHONDONTWRITEBYTECOD
 EXTRA_DIST += tests/js tests/run-js tests/run-test262 tests/runner/__init__.py tests/test262
 EXTRA_DIST += tests/run-soak tests/run-packages tests/packages
 EXTRA_DIST += tests/run-cli $(wildcard $(srcdir)/tests/cli/*.py) tests/cli/readers.mjs
+EXTRA_DIST += $(wildcard $(srcdir)/tests/cli/witness/*.*)
 
 check_PROGRAMS += tests/sample-plugin.so
 tests_sample_plugin_so_SOURCES = tests/plugins/sample.c

@@ -51,7 +51,7 @@ def timed(*times: float) -> list[Run]:
 
 class AnalysisTest(LabTest):
     def make(self, cells: dict[str, dict[str, list[Run]]], name: str = "out", varied: str = "gc",
-             schema: int = 1, **settings: str) -> str:
+             schema: int = 1, **settings: object) -> str:
         """`cells` has the runs of each configuration of each benchmark."""
         first = next(iter(cells.values()))
         self.write(f"{name}/plan.json", json.dumps({"schema": schema, "title": "", "experiment": {

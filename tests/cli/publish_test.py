@@ -95,6 +95,6 @@ class Studies(LabTest):
                 self.assertTrue((copy / figure).exists() and (study.parent / figure).exists(), figure)
             for table in [*copy.rglob("means.csv"), *copy.rglob("regret.csv")]:
                 if table.parent.name != "figures":
-                    rebuilt, committed = read_columns(table), read_columns(study.parent / table.relative_to(copy))
+                    rebuilt, committed = map(read_columns, (table, study.parent / table.relative_to(copy)))
                     self.assertEqual({name: rebuilt[name] for name in committed}, committed, table)
         self.assertTrue((self.folder / "pauses/report.html").exists())
