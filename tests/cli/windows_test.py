@@ -47,8 +47,8 @@ class Windows(AnalysisTest):
 
     def test_iterations_are_put_end_to_end(self) -> None:
         # The timed ones last 20 ms each, and their pauses meet where they are joined.
-        run = iterated((60, 20), (100, 20), (150, 20), pauses=[(0, 55), (65, 9), (116, 4), (130, 8), (150, 6)],
-                       background=5)
+        run = iterated((60, 20), (100, 20), (150, 20), background=5,
+                       pauses=[(0, 55), (65, 9), (116, 4), (130, 8), (150, 6)])
         self.expect(0, LAB, "report", self.make({"b": {"a": [run]}}, schema=2, warmup=1))
         figures = {"max_pause_ms": 6, "process_max_pause_ms": 55, "wall_overhead": 1.3333,
                    "cpu_overhead": 1.6667}
@@ -88,7 +88,7 @@ class Gaps(AnalysisTest):
             (log, whole[:len(whole) // 2], "its event log stops short"),
             (log, whole[:-1], "its event log stops short"),
             (log, whole[whole.index("\n") + 1:], "its event log lacks some records"),
-            (log, re.sub('{"type":"pause".*\n', "", whole, count=1), r"its event log has \d+ of its \d+ pauses"),
+            (log, re.sub('{"type":"pause".*\n', "", whole, count=1), r"its event log has \d+ of its \d+"),
             (output, None, "its output, which holds any request times, is missing or cut short"),
             (output, "", "its output, which holds any request times, is missing or cut short")]
         for path, text, reason in damages:
@@ -134,7 +134,7 @@ class Methods(AnalysisTest):
                     "new,room=1": runs(10, 4 * share * factor), "new,room=2": runs(20, share * factor)}
 
         self.assertRegex(self.report({"a": cells(1000, 0.5), "b": cells(10, 2)}, varied="heap-policy"),
-                         r"\nnew +2 of 2 +~?1.000 +1.00 to 1.00 +~?1.000 +1.00 to 1.00\n")
+                         r"\nnew +2 of 2 +~?1.000 +1.000 to 1.000 +~?1.000 +1.000 to 1.000\n")
         self.assertEqual([row["y"] for row in self.rows("figures/mean-balance.csv")[:2]], ["400", "100"])
 
     def test_a_slowdown_is_never_called_flat(self) -> None:
@@ -143,7 +143,8 @@ class Methods(AnalysisTest):
             runs = [Run([noise.gauss(125 if 2 * index >= count else 100, spread) for index in range(count)])
                     for spread in (1, 3, 6, 12) for _ in range(10)]
             printed = self.report({"b": {"a": runs}})
-            self.assertEqual({run["warmup"] for run in self.rows("runs.csv")}, {"slowdown", "too few to tell"})
+            self.assertEqual({run["warmup"] for run in self.rows("runs.csv")},
+                             {"slowdown", "too few to tell"})
             self.assertEqual("too few to tell whether" in printed, count == 10)
 
 
@@ -209,4 +210,5 @@ class Unlike(AnalysisTest):
         for size in 1, 2:
             self.write("e.yaml", f"benchmarks: {{script: wave-grid, size: {size}}}")
             self.expect(0, LAB, "run", "e.yaml", *QUICK, f"--out=size{size}")
-        self.assertIn("unlike: the size or load differs", self.expect(2, LAB, "compare", "size1", "size2").stdout)
+        self.assertIn("unlike: the size or load differs",
+                      self.expect(2, LAB, "compare", "size1", "size2").stdout)

@@ -1,0 +1,1 @@
+if (typeof Benchmark === "function") dynoLabDrive(Benchmark, {}, 4, 2);

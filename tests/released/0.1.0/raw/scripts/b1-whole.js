@@ -1,0 +1,1 @@
+for (let i = 0; i < 100000; i++) globalThis.last = [i];

@@ -1,0 +1,9 @@
+{
+  "benchmarks": [
+    "server.js"
+  ],
+  "flags": [],
+  "vary": {},
+  "peers": [],
+  "iterations": "2"
+}
