@@ -222,10 +222,15 @@ Test(warmup, runs_are_classified) {
         {NUMBERS(190, 10, 0.1, 1, 90, 0, 9, 10, 0.1), {WARMUP_FLAT, 0}},
         {NUMBERS(100, 10.05, 0.001, 100, 10, 0.001), {WARMUP_FLAT, 0}},
         {NUMBERS(40, 30, 0.1, 160, 10, 0.1), {WARMUP_WARMS_UP, 40}},
-        {NUMBERS(1, 90, 0, 1, 30, 0, 8, 10, 0.1), {WARMUP_WARMS_UP, 2}},
+        {NUMBERS(1, 90, 0, 1, 30, 0, 8, 10, 0.01), {WARMUP_WARMS_UP, 2}},
+        {NUMBERS(1, 90, 0, 1, 30, 0, 8, 10, 0.2), {WARMUP_TOO_FEW, NAN}},
+        {NUMBERS(5, 10, 0.5, 5, 12.5, 0.5), {WARMUP_TOO_FEW, NAN}},
+        {NUMBERS(19, 10, 0), {WARMUP_TOO_FEW, NAN}},
+        {NUMBERS(50, 10, 1), {WARMUP_TOO_FEW, NAN}},
         {NUMBERS(30, 30, 0.1, 50, 8, 0.1, 120, 10, 0.1), {WARMUP_SLOWS_DOWN, 80}},
         {NUMBERS(160, 12, 0.1, 40, 10, 0.1), {WARMUP_NEVER_STEADY, NAN}},
-        {NUMBERS(7, 10, 0.1), {WARMUP_UNKNOWN, NAN}},
+        {NUMBERS(7, 10, 0.1), {WARMUP_TOO_FEW, NAN}},
+        {NUMBERS(0, 0, 0), {WARMUP_UNKNOWN, NAN}},
     };
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         Numbers times = make_iterations(cases[index].levels);
