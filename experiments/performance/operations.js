@@ -81,19 +81,18 @@ async function repeatAwaiting(work, count) {
   for (let i = 0; i < count; i++) sink = await work();
 }
 
-// The least time of a few rounds, after the shorter ones that find how long a round is.
+// The median time of a few rounds, after the shorter ones that find how long a round is.
 async function nanosecondsEach(work) {
   const run = work() instanceof Promise ? repeatAwaiting : repeat;
-  let least = Infinity;
-  for (let count = 1, round = 0; round < ROUNDS;) {
+  const times = [];
+  for (let count = 1; times.length < ROUNDS;) {
     const start = performance.now();
     await run(work, count);
     const ms = performance.now() - start;
-    least = Math.min(least, (ms * 1e6) / count);
     if (ms < ROUND_MS) count *= 2;
-    else round++;
+    else times.push((ms * 1e6) / count);
   }
-  return least;
+  return times.sort((a, b) => a - b)[ROUNDS >> 1];
 }
 
 (async () => {
