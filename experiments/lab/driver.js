@@ -162,7 +162,7 @@ var dynoLab = (function (global, print, quit, clock, now, stringify, round, dyno
       parameters.iterationCount = iterations;
       benchmark = new Benchmark(parameters);
       tellFound(Benchmark, benchmark);
-      ["init", "prepareForNextIteration", "runIteration", "validate"].forEach(function (name) {
+      ["init", "prepareForNextIteration", "runIteration", "serveRequest", "validate"].forEach(function (name) {
         if (benchmark[name] && /Generator/.test(benchmark[name][Symbol.toStringTag]))
           throw new TypeError(name + "() is a generator, so calling it does nothing");
       });
@@ -185,7 +185,10 @@ var dynoLab = (function (global, print, quit, clock, now, stringify, round, dyno
   function finish(exports) {
     var Benchmark = findClass(exports || { __proto__: null });
     tell({ loaded: true });
-    if (canIterate(Benchmark)) return drive(Benchmark, plan.parameters, plan.iterations, plan.warmup);
+    if (plan.parameters.load && typeof Benchmark !== "function")
+      throw new Error("a benchmark with 'rates' needs a class Benchmark");
+    if (plan.parameters.load || canIterate(Benchmark))
+      return drive(Benchmark, plan.parameters, plan.iterations, plan.warmup);
     tellFound(Benchmark);
     mark("finishes");
   }

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -224,6 +225,9 @@ json_t *invocation_run(Lab *lab, const Invocation *invocation) {
                   lab_json_string(getenv("SLURMD_NODENAME") ?: system.nodename), "load", run.load,
                   "wall_ms", run.end.wall_ms, "cpu_ms", run.end.cpu_ms, "peak_resident_bytes",
                   (json_int_t)run.end.peak_resident_bytes, "inputs", run.inputs);
+    struct stat output;
+    if (stat(invocation->output_path, &output) == 0)
+        json_object_set_new(outcome, "output_bytes", json_integer(output.st_size));
     LAB_COPY_MEMBERS(outcome, run.output.told, "iterations_ms", "starts_ms", "clock_ms");
     json_decref(run.output.told);
     return outcome;
