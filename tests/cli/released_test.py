@@ -47,7 +47,7 @@ class Released(LabTest):
                          "schemas 1 and 2")
         self.expect(0, LAB, "run", "raw", "--out=again", f"--dyno={DYNO}", "--invocations=1")
         (self.folder / "raw/raw/b0-c0-i1.json").unlink()
-        self.assertIn("another --out", self.expect(2, LAB, "run", "raw", f"--dyno={DYNO}").stderr)
+        self.assertIn("takes no more runs", self.expect(2, LAB, "run", "raw", f"--dyno={DYNO}").stderr)
 
     def test_its_logs_and_records_open(self) -> None:
         log = self.folder / "raw/raw/b0-c0-i0.jsonl"

@@ -77,7 +77,7 @@ class Windows(AnalysisTest):
 
 class Gaps(AnalysisTest):
     def test_each_kind_of_damage_is_told_by_report_publish_and_compare(self) -> None:
-        self.write("churn.js", CHURN)
+        self.write("churn.js", f"{CHURN} print('some output')")
         self.expect(0, LAB, "run", "churn.js", "--gc=semispace", "--heap=4M", *QUICK, "--invocations=3")
         log, output = (self.folder / f"out/raw/b0-c0-i1.{suffix}" for suffix in ("jsonl", "txt"))
         whole = log.read_text()
@@ -135,7 +135,8 @@ class Methods(AnalysisTest):
 
         self.assertRegex(self.report({"a": cells(1000, 0.5), "b": cells(10, 2)}, varied="heap-policy"),
                          r"\nnew +2 of 2 +~?1.000 +1.000 to 1.000 +~?1.000 +1.000 to 1.000\n")
-        self.assertEqual([row["y"] for row in self.rows("figures/mean-balance.csv")[:2]], ["400", "100"])
+        self.assertEqual([list(row.values())[1] for row in self.rows("figures/mean-balance.csv")[:2]],
+                         ["400", "100"])
 
     def test_a_slowdown_is_never_called_flat(self) -> None:
         noise = random.Random(1)
