@@ -30,7 +30,7 @@ static void *start(Vm *vm, const CollectorSetup *setup) {
     return heap;
 }
 
-static void stop(void *state) {
+ONLY_FREES static void stop(void *state) {
     marker_free(((MarkCompact *)state)->marker);
     spaces_stop(state);
 }

@@ -37,9 +37,21 @@ uninstall-local:
 BUILT_SOURCES += header_digest.h
 CLEANFILES += header_digest.h
 core/base/registry.$(OBJEXT) core/base/dyno_lab-registry.$(OBJEXT): header_digest.h
+core/runtime/replacements.$(OBJEXT): header_digest.h
+header_names = $(all_headers:core/include/%=%)
 header_digest.h: $(all_headers)
 	@digest=$$(cd $(srcdir) && sed 's|//.*||' $(all_headers) | tr -d ' \n\\' | sha256sum) && \
-	printf '#define HEADER_DIGEST UINT64_C(0x%.16s)\n' "$$digest" >$@
+	printf '#define HEADER_DIGEST UINT64_C(0x%.16s)\n#define HEADER_NAMES "%s"\n' "$$digest" \
+		"$$(echo $(header_names) | tr ' ' ,)" >$@
+
+# See core/runtime/replacements.h.
+nodist_libdyno_a_SOURCES += engine_symbols.S
+CLEANFILES += engine_symbols.S
+EXTRA_DIST += packaging/list-symbols
+listed_objects = $(filter-out engine_symbols.% build_info.%,$(libdyno_a_OBJECTS))
+engine_symbols.S: $(listed_objects) header_digest.h packaging/list-symbols
+	$(AM_V_GEN)$(srcdir)/packaging/list-symbols '$(filter %.c %.cc %.S,$(libdyno_a_SOURCES))' \
+		'$(header_names)' $(listed_objects) >$@.new && mv $@.new $@
 
 # write_pc INCLUDE-PATH, INCLUDEDIR, LIBDIR, FOLDER-OF-THE-FILE
 pkgconfigdir = $(libdir)/pkgconfig

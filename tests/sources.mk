@@ -12,6 +12,8 @@ tests_sample_plugin_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 tests_sample_plugin_so_LDFLAGS = -shared
 $(tests_sample_plugin_so_OBJECTS): header_digest.h
 
+EXTRA_DIST += tests/plugins/farewell.c
+
 check_PROGRAMS += tests/faulty-plugin.so
 tests_faulty_plugin_so_SOURCES = tests/plugins/faulty.c
 tests_faulty_plugin_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)

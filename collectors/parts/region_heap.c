@@ -32,7 +32,7 @@ RegionHeap *region_heap_new(Vm *vm, const CollectorSetup *setup, bool counts_ref
     return heap;
 }
 
-void region_heap_stop(void *state) {
+ONLY_FREES void region_heap_stop(void *state) {
     RegionHeap *heap = state;
     region_space_destroy(&heap->regions);
     VECTOR_FREE(&heap->logged_fields);

@@ -27,7 +27,7 @@ Spaces *spaces_new(Vm *vm, const CollectorSetup *setup) {
     return spaces;
 }
 
-void spaces_stop(void *state) {
+ONLY_FREES void spaces_stop(void *state) {
     Spaces *spaces = state;
     if (spaces->cycle)
         cycle_free(spaces->cycle);

@@ -22,23 +22,39 @@ static const struct {
     [PLUGIN_REGEXP_COMPILER] = {"regexp compiler", "Regexp compilers (off with --jitless)"},
 };
 
-static VECTOR(const Plugin *) registered;
-static VECTOR(void *) loaded_objects;
+typedef struct Registration {
+    const Plugin *plugin;
+    PluginOrigin origin;
+} Registration;
+
+static VECTOR(Registration) registered;
+static PluginObjects loaded_objects;
 static bool is_loading;
 static uint64_t loading_hash; // LAYOUT_HASH, unless the object being loaded has shown another.
 
 // A descriptor with other layouts cannot even be read.
-void plugin_register(const Plugin *plugin, uint64_t layout_hash) {
+void plugin_register(const Plugin *plugin, uint64_t layout_hash, const char *source_file) {
     if (is_loading && layout_hash != LAYOUT_HASH)
         loading_hash = layout_hash;
     else
-        VECTOR_PUSH(&registered, plugin);
+        VECTOR_PUSH(&registered, (Registration){plugin, {source_file}});
+}
+
+PluginOrigin plugin_origin(const Plugin *plugin) {
+    VECTOR_FOR_EACH (entry, &registered)
+        if (entry->plugin == plugin)
+            return entry->origin;
+    UNREACHABLE();
+}
+
+const PluginObjects *plugin_objects(void) {
+    return &loaded_objects;
 }
 
 const Plugin *plugin_next(PluginKind kind, const Plugin *previous) {
     const Plugin *next = NULL;
     VECTOR_FOR_EACH (entry, &registered) {
-        const Plugin *plugin = *entry;
+        const Plugin *plugin = entry->plugin;
         if (plugin->kind == kind && (!previous || strcmp(plugin->name, previous->name) > 0) &&
             (!next || strcmp(plugin->name, next->name) < 0))
             next = plugin;
@@ -48,15 +64,15 @@ const Plugin *plugin_next(PluginKind kind, const Plugin *previous) {
 
 const Plugin *plugin_find(PluginKind kind, const char *name) {
     VECTOR_FOR_EACH (entry, &registered)
-        if ((*entry)->kind == kind && option_names_match((*entry)->name, name))
-            return *entry;
+        if (entry->plugin->kind == kind && option_names_match(entry->plugin->name, name))
+            return entry->plugin;
     return NULL;
 }
 
 static const Plugin *find_default(PluginKind kind) {
     VECTOR_FOR_EACH (entry, &registered)
-        if ((*entry)->kind == kind && (*entry)->is_default)
-            return *entry;
+        if (entry->plugin->kind == kind && entry->plugin->is_default)
+            return entry->plugin;
     return plugin_next(kind, NULL);
 }
 
@@ -139,7 +155,7 @@ static bool check_object(const char *path, uint32_t first_new, Complaint *compla
     if (registered.count == first_new)
         return complain(complaint, "%s registers no plug-in: see DYNO_PLUGIN", path);
     for (uint32_t index = first_new; index < registered.count; index++)
-        if (!check_descriptor(path, registered.items[index], complaint))
+        if (!check_descriptor(path, registered.items[index].plugin, complaint))
             return false;
     return true;
 }
@@ -172,10 +188,13 @@ bool plugin_load(const char *path, Complaint *complaint) {
     if (!object)
         return false;
     VECTOR_FOR_EACH (loaded, &loaded_objects)
-        if (*loaded == object)
+        if (loaded->handle == object)
             return true;
     if (check_object(path, first_new, complaint)) {
-        VECTOR_PUSH(&loaded_objects, object);
+        VECTOR_PUSH(&loaded_objects,
+                    (PluginObject){object, strcpy(checked_malloc(strlen(path) + 1), path)});
+        for (uint32_t index = first_new; index < registered.count; index++)
+            registered.items[index].origin.handle = object;
         return true;
     }
     registered.count = first_new;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/options.h"
+#include "core/base/vector.h"
 
 #include <stdio.h>
 
@@ -24,6 +25,22 @@ void plugin_choice_free(PluginChoice *choice);
 // Loads a shared object, whose plug-ins register themselves. No other thread may be using the
 // registry.
 bool plugin_load(const char *path, Complaint *complaint);
+
+typedef struct PluginObject {
+    void *handle; // From dlopen.
+    const char *path;
+} PluginObject;
+typedef VECTOR(PluginObject) PluginObjects;
+
+// The shared objects that have been loaded.
+const PluginObjects *plugin_objects(void);
+
+typedef struct PluginOrigin {
+    const char *source_file;
+    void *handle; // Of its shared object. NULL for a built-in.
+} PluginOrigin;
+
+PluginOrigin plugin_origin(const Plugin *plugin);
 
 // The text of --list.
 void plugin_print_all(FILE *stream);

@@ -17,3 +17,4 @@ libdyno_a_SOURCES += core/include/dyno/plugin.h
 libdyno_a_SOURCES += core/base/text_printer.c core/base/text_printer.h
 libdyno_a_SOURCES += core/base/address_space.c core/base/address_space.h
 libdyno_a_SOURCES += core/base/bitmap.h
+libdyno_a_SOURCES += core/base/shared_object.c core/base/shared_object.h

@@ -1,6 +1,5 @@
 // The life of a pattern: cached by its source, compiled to bytecode when it first meets a subject
 // of each width, and to native code once it has done enough work.
-#include "core/base/registry.h"
 #include "core/builtins/regexp_object.h"
 #include "core/runtime/flags.h"
 #include "dyno/regexp_compiler.h"
@@ -14,11 +13,7 @@ enum {
 };
 
 static const RegexpCompiler *find_compiler(const Vm *vm) {
-    FOR_EACH_PLUGIN (plugin, PLUGIN_REGEXP_COMPILER) {
-        if (plugin->is_default && !vm->flags->jitless)
-            return (const RegexpCompiler *)plugin;
-    }
-    return NULL;
+    return (const RegexpCompiler *)flags_regexp_compiler(vm->flags);
 }
 
 void regexps_destroy(Vm *vm) {

@@ -106,7 +106,7 @@ typedef struct MegamorphicCache {
 
 // A case is here or, once another has taken its place, at this index with bit 0 flipped.
 static inline uint32_t megamorphic_index(Narrow shape, const Name *name) {
-    return ((shape >> 3) ^ (name->hash >> 1)) & (MEGAMORPHIC_CACHE_SIZE - 1);
+    return (((const Shape *)widen(shape))->hash ^ name->hash) >> 1 & (MEGAMORPHIC_CACHE_SIZE - 1);
 }
 
 void megamorphic_cache_add(Vm *vm, PropertyCase *table, const Name *name, PropertyCase entry);

@@ -11,9 +11,6 @@
 #include "core/runtime/realm.h"
 #include "core/runtime/tiering.h"
 
-// An object with this many properties out of line that gets a new shape from a site with changing
-// string keys is being used as a table, and becomes a dictionary.
-#define MAX_KEYED_OUT_OF_LINE 16
 // A dictionary that is read by name this often, and gains or loses no property, is worth caching.
 #define SEARCHES_BEFORE_CACHING 200
 
@@ -439,13 +436,25 @@ Value ic_get_keyed(Vm *vm, FeedbackVector *vector, PropertySite *site, Value rec
     return get_named(vm, access, receiver, key_name(converted));
 }
 
+// True if the object has the property, or inherits it as an accessor.
+static bool store_adds_nothing(Vm *vm, Object *object, Name *name) {
+    for (Object *holder = object; holder; holder = object_prototype(holder)) {
+        PropertyInfo info = shape_find(vm, shape_of(holder), name);
+        if (info.exists)
+            return holder == object || (info.flags & PROPERTY_ACCESSOR);
+    }
+    return false;
+}
+
+// An object with a wide shape that gets a new one from a site with changing string keys is being
+// used as a table.
 static void make_dictionary_if_used_as_table(Vm *vm, Object *object, Name *name) {
     Shape *shape = shape_of(object);
-    if (shape->slot_count >= shape_inline_capacity(shape) + MAX_KEYED_OUT_OF_LINE &&
-        !key_is_symbol(name_key(name)) &&
+    // Where the cache can have a case the answer is no anyway, so what it holds changes nothing.
+    if (shape_is_wide(shape) && !key_is_symbol(name_key(name)) &&
         !megamorphic_find(vm->megamorphic_cache->stores, narrow(shape), name) &&
-        !shape_has_transition(vm, shape, name, PROPERTY_DEFAULT) &&
-        !shape_find(vm, shape, name).exists)
+        !shape_has_had_transition(vm, shape, name, PROPERTY_DEFAULT) &&
+        !store_adds_nothing(vm, object, name))
         object_make_unique(vm, object);
 }
 

@@ -7,7 +7,8 @@
 typedef struct Watchpoints {
     VECTOR(Watchpoint *) in_use;
     uint32_t swept_count;      // Those that the sweep in progress has passed.
-    uint32_t swept_dependents; // Of the next one.
+    // Of the next one. Between those kept and those swept, its list holds zeros.
+    uint32_t kept_dependents, swept_dependents;
 } Watchpoints;
 
 // A function usually registers several sites in a row, so only this many are checked for repeats.
@@ -66,7 +67,7 @@ void watchpoint_fire(Vm *vm, Watchpoint *watchpoint) {
         megamorphic_cache_clear(vm, NULL);
     VECTOR_FOR_EACH (reference, &watchpoint->dependents) {
         Cell *dependent = widen(*reference);
-        if (!heap_keep_alive(vm, dependent))
+        if (!dependent || !heap_keep_alive(vm, dependent))
             continue;
         if (dependent->kind == CELL_FEEDBACK_VECTOR)
             feedback_vector_invalidate(vm, (FeedbackVector *)dependent, widen(watchpoint->name));
@@ -92,19 +93,22 @@ void watchpoint_fire_slot(Vm *vm, void *owner, Narrow *slot) {
     watchpoint_fire(vm, watchpoint);
 }
 
-// Returns false if the work ran out first.
+// The rest keep their order, which is that in which they are told. Returns false if the work ran out
+// first.
 static bool drop_dead_dependents(Vm *vm, Watchpoint *watchpoint, ptrdiff_t *work_left) {
-    uint32_t *index = &vm->watchpoints->swept_dependents;
-    for (; *index < watchpoint->dependents.count; *work_left -= WORK_PER_WEAK_ENTRY) {
+    Watchpoints *all = vm->watchpoints;
+    Narrow *dependents = watchpoint->dependents.items;
+    for (; all->swept_dependents < watchpoint->dependents.count; *work_left -= WORK_PER_WEAK_ENTRY) {
         if (*work_left <= 0)
             return false;
-        Narrow *reference = &watchpoint->dependents.items[*index];
-        if (heap_pinned_is_live(vm, widen(*reference)))
-            ++*index;
-        else
-            *reference = VECTOR_POP(&watchpoint->dependents);
+        Narrow dependent = dependents[all->swept_dependents];
+        dependents[all->swept_dependents++] = 0;
+        if (heap_pinned_is_live(vm, widen(dependent)))
+            dependents[all->kept_dependents++] = dependent;
     }
-    *index = 0;
+    // It may have fired meanwhile, and have none.
+    watchpoint->dependents.count = MIN(watchpoint->dependents.count, all->kept_dependents);
+    all->kept_dependents = all->swept_dependents = 0;
     return true;
 }
 

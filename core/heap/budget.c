@@ -29,6 +29,7 @@ void heap_out_of_memory(Vm *vm, const char *format, ...) {
     fputc('\n', stderr);
     va_end(arguments);
     profiles_note_out_of_memory(vm);
+    vm->heap->has_run_out = true;
     telemetry_exit(vm, EXIT_OUT_OF_MEMORY);
 }
 

@@ -19,6 +19,7 @@ void heap_initialize(Vm *vm) {
                               .is_predictable = flags->predictable,
                               .is_stressed = flags->gc_stress,
                               .poisons = flags->gc_stress || flags->verify_heap});
+    heap->has_collector_started = true;
     barriers_initialize(vm);
     budget_divide_limit(heap);
     sites_initialize(vm);

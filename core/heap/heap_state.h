@@ -137,6 +137,7 @@ typedef struct Heap {
     Collector adapted;
     void *collector_state;
     FastPaths fast_paths;
+    bool has_collector_started, has_run_out;
     HeapBudget budget;
     Footprint footprint;
     Resources resources;

@@ -6,6 +6,7 @@ Binding *binding_new(Vm *vm, Value value, BindingState state) {
     Binding *binding = heap_allocate_pinned(vm, CELL_BINDING, NULL, sizeof(Binding));
     binding->value = value;
     binding->state = state;
+    binding->number = (uint16_t)vm->binding_count++;
     return binding;
 }
 

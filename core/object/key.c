@@ -9,7 +9,9 @@
 Symbol *symbol_new(Vm *vm, SymbolKind kind, Value description) {
     Symbol *symbol = heap_allocate_pinned(vm, CELL_SYMBOL, vm->symbol_shape, sizeof(Symbol));
     symbol->symbol_kind = kind;
-    symbol->hash = vm_next_hash(vm);
+    // A registered symbol may be collected and made again, which must change no hash.
+    symbol->hash = kind == SYMBOL_REGISTERED ? string_hash(vm, as_string(description)) * 0x9e3779b9
+                                             : vm_next_hash(vm);
     symbol->description = description;
     return symbol;
 }

@@ -167,7 +167,8 @@ void object_add(Vm *vm, Object *object, Name *name, Value value, PropertyFlag fl
     object_materialize(vm, object);
     Shape *shape = shape_of(object);
     if (!shape_is_unique(shape) && (shape->slot_count < MAX_SHARED_PROPERTIES ||
-                                    shape_has_transition(vm, shape, name, flags))) {
+                                    (shape->slot_count < MAX_SHARED_PROPERTIES_FROM_SOURCE &&
+                                     shape_has_had_transition(vm, shape, name, flags)))) {
         initialize_slot(vm, object, shape->slot_count, value);
         change_shape(vm, object, shape_with_property(vm, shape, name, flags));
         return;

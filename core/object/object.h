@@ -47,6 +47,7 @@ struct Binding {
     Value value;
     NARROW(Watchpoint) watchpoint;
     uint8_t state;
+    uint16_t number; // In the order of making. It wraps around.
 };
 
 Binding *binding_new(Vm *vm, Value value, BindingState state);

@@ -7,6 +7,7 @@
 #include "core/inspect/describe.h"
 #include "core/object/key_table.h"
 #include "core/object/object.h"
+#include "core/object/shape_history.h"
 #include "core/object/weak_links.h"
 #include "core/runtime/flags.h"
 
@@ -21,9 +22,28 @@ static void set_inline_capacity(Shape *root, uint32_t capacity) {
     root->instance_bytes = (uint16_t)(sizeof(Object) + capacity * sizeof(Value));
 }
 
-static Shape *allocate_root(Vm *vm, Object *prototype, CellKind kind, uint32_t inline_capacity) {
+static uint32_t mix(uint64_t bits) {
+    bits *= UINT64_C(0x9e3779b97f4a7c15);
+    return (bits ^ bits >> 32) * UINT64_C(0xbf58476d1ce4e5b9) >> 32;
+}
+
+// Of the shape that the transition leads to.
+static uint32_t hash_after(Link transition) {
+    const Shape *from = widen(transition.from);
+    const Name *name = widen(transition.name);
+    return mix(((uint64_t)from->hash << 32 | (name ? name->hash : 0)) + transition.label);
+}
+
+// For a root that no transition leads to, and so is made only once.
+static uint32_t fresh_hash(Vm *vm) {
+    return mix(++vm->root_shape_count);
+}
+
+static Shape *allocate_root(Vm *vm, Object *prototype, CellKind kind, uint32_t inline_capacity,
+                            uint32_t hash) {
     ASSERT(inline_capacity <= MAX_INLINE_CAPACITY);
     Shape *shape = heap_allocate_pinned(vm, CELL_SHAPE, NULL, sizeof(Shape));
+    shape->hash = hash;
     shape->prototype = prototype;
     shape->root = narrow(shape);
     shape->object_kind = kind;
@@ -46,16 +66,17 @@ static Shape *traced(Vm *vm, const Shape *origin, Shape *shape) {
 Shape *shape_new_root(Vm *vm, Object *prototype, CellKind kind, uint32_t inline_capacity) {
     if (prototype)
         object_make_prototype(vm, prototype);
-    return traced(vm, NULL, allocate_root(vm, prototype, kind, inline_capacity));
+    return traced(vm, NULL, allocate_root(vm, prototype, kind, inline_capacity, fresh_hash(vm)));
 }
 
 Shape *shape_for_prototype(Vm *vm, Object *prototype, CellKind kind, uint32_t inline_capacity) {
     Shape *from = prototype ? object_make_prototype(vm, prototype) : vm->null_prototype_shape;
     Link transition = link_from(from, NULL, LINK_NEW_ROOT, kind << 8 | inline_capacity);
     Shape *root = link_follow(vm, transition);
-    return root ? root
-                : link_remember(vm, transition,
-                                shape_new_root(vm, prototype, kind, inline_capacity));
+    if (root)
+        return root;
+    root = allocate_root(vm, prototype, kind, inline_capacity, hash_after(transition));
+    return link_remember(vm, transition, traced(vm, NULL, root));
 }
 
 AllocationSite shape_construction_site(Vm *vm, Shape *root) {
@@ -69,7 +90,20 @@ Watchpoint *shape_watch_stability(Vm *vm, Shape *shape) {
     return watchpoint_in_slot(vm, shape, &shape->stability, "an object left a stable shape");
 }
 
+// The complement tells this fact from that of the transition to the shape.
+static uint32_t instability_of(const Shape *shape) {
+    return ~shape->hash;
+}
+
+// Every shape with a child would fill the history, so other runs do without.
+bool shape_looks_stable(const Vm *vm, const Shape *shape) {
+    return !shape->is_unstable &&
+           !(vm->flags->predictable && shape_history_has(vm, instability_of(shape)));
+}
+
 void shape_make_unstable(Vm *vm, Shape *shape) {
+    if (UNLIKELY(vm->flags->predictable))
+        shape_history_add(vm, instability_of(shape));
     shape->is_unstable = true;
     if (UNLIKELY(shape->stability))
         watchpoint_fire_slot(vm, shape, &shape->stability);
@@ -79,6 +113,7 @@ static Shape *new_child(Vm *vm, Shape *parent, Link transition) {
     ASSERT(!shape_is_unique(parent));
     shape_make_unstable(vm, parent);
     Shape *child = heap_allocate_pinned(vm, CELL_SHAPE, NULL, sizeof(Shape));
+    child->hash = hash_after(transition);
     child->prototype = parent->prototype;
     child->parent = narrow(parent);
     child->root = parent->root;
@@ -89,13 +124,16 @@ static Shape *new_child(Vm *vm, Shape *parent, Link transition) {
     return link_remember(vm, transition, child);
 }
 
-bool shape_has_transition(Vm *vm, Shape *shape, Name *name, PropertyFlag flags) {
-    return link_follow(vm, link_from(shape, name, LINK_ADD_PROPERTY, flags));
+bool shape_has_had_transition(const Vm *vm, const Shape *shape, const Name *name,
+                              PropertyFlag flags) {
+    return shape_history_has(vm, hash_after(link_from(shape, name, LINK_ADD_PROPERTY, flags)));
 }
 
 Shape *shape_with_property(Vm *vm, Shape *shape, Name *name, PropertyFlag flags) {
     flags &= PROPERTY_DEFAULT | PROPERTY_ACCESSOR;
     Link transition = link_from(shape, name, LINK_ADD_PROPERTY, flags);
+    if (shape->slot_count >= WIDE_SHAPE_OUT_OF_LINE)
+        shape_history_add(vm, hash_after(transition));
     Shape *child = link_follow(vm, transition);
     if (child)
         return child;
@@ -157,8 +195,8 @@ KeyTable *shape_table(Vm *vm, Shape *shape) {
 }
 
 Shape *shape_new_unique(Vm *vm, Shape *shape) {
-    Shape *unique =
-        allocate_root(vm, shape->prototype, shape->object_kind, shape_inline_capacity(shape));
+    Shape *unique = allocate_root(vm, shape->prototype, shape->object_kind,
+                                  shape_inline_capacity(shape), fresh_hash(vm));
     unique->table = build_table(vm, shape, 1);
     unique->slot_count = shape->slot_count;
     unique->elements_kind = shape->elements_kind;
@@ -219,10 +257,11 @@ void shape_notify_all(Vm *vm, Shape *unique) {
 }
 
 void shapes_initialize(Vm *vm) {
-    vm->string_shape = allocate_root(vm, NULL, CELL_FLAT_LATIN1, 0);
-    vm->symbol_shape = allocate_root(vm, NULL, CELL_SYMBOL, 0);
-    vm->bigint_shape = allocate_root(vm, NULL, CELL_BIGINT, 0);
-    vm->number_shape = allocate_root(vm, NULL, CELL_FREE, 0);
-    vm->boolean_shape = allocate_root(vm, NULL, CELL_FREE, 0);
-    vm->null_prototype_shape = allocate_root(vm, NULL, CELL_FREE, 0);
+    vm->shape_history = checked_calloc(SHAPE_HISTORY_WORDS, sizeof *vm->shape_history);
+    vm->string_shape = allocate_root(vm, NULL, CELL_FLAT_LATIN1, 0, fresh_hash(vm));
+    vm->symbol_shape = allocate_root(vm, NULL, CELL_SYMBOL, 0, fresh_hash(vm));
+    vm->bigint_shape = allocate_root(vm, NULL, CELL_BIGINT, 0, fresh_hash(vm));
+    vm->number_shape = allocate_root(vm, NULL, CELL_FREE, 0, fresh_hash(vm));
+    vm->boolean_shape = allocate_root(vm, NULL, CELL_FREE, 0, fresh_hash(vm));
+    vm->null_prototype_shape = allocate_root(vm, NULL, CELL_FREE, 0, fresh_hash(vm));
 }

@@ -106,6 +106,8 @@ struct Shape {
 
     uint16_t lazy_intrinsic; // With SHAPE_LAZY and SHAPE_UNIQUE: which builtin this is.
     bool guards_cache; // Unique shapes: the megamorphic cache may rely on some property of it.
+    // It follows from the way to the shape, so one that is collected and made again has it too.
+    uint32_t hash;
 };
 
 #define MAX_INLINE_CAPACITY 128
@@ -161,8 +163,17 @@ Shape *shape_with_property(Vm *vm, Shape *shape, Name *name, PropertyFlag flags)
 Shape *shape_with_elements_kind(Vm *vm, Shape *shape, ElementsKind kind);
 Shape *shape_with_flags(Vm *vm, Shape *shape, ShapeFlag flags);
 
-// True if shape_with_property would make no new shape.
-bool shape_has_transition(Vm *vm, Shape *shape, Name *name, PropertyFlag flags);
+// An object with this many properties out of line may be a table rather than a record.
+#define WIDE_SHAPE_OUT_OF_LINE 16
+
+static inline bool shape_is_wide(const Shape *shape) {
+    return shape->slot_count >= shape_inline_capacity(shape) + WIDE_SHAPE_OUT_OF_LINE;
+}
+
+// For a shape with at least that many properties: whether shape_with_property has been asked this,
+// even if the shape that it gave has been collected since. A hint: see shape_history.h.
+bool shape_has_had_transition(const Vm *vm, const Shape *shape, const Name *name,
+                              PropertyFlag flags);
 
 // A unique copy of a shared shape.
 Shape *shape_new_unique(Vm *vm, Shape *shape);
@@ -188,6 +199,8 @@ void shape_notify_all(Vm *vm, Shape *unique);
 // Fires when the shared shape, which must not be unstable yet, becomes so. Until then, an object
 // that once had it still has it.
 Watchpoint *shape_watch_stability(Vm *vm, Shape *shape);
+// Whether a compiler should count on that.
+bool shape_looks_stable(const Vm *vm, const Shape *shape);
 void shape_make_unstable(Vm *vm, Shape *shape);
 
 void shapes_initialize(Vm *vm);

@@ -46,7 +46,8 @@ void decision_write_weight(DecisionWriter *writer, uint32_t loop_bytes, int32_t 
 void decision_write_start(DecisionWriter *writer, const FunctionFacts *facts,
                           int32_t entry_weight) {
     if (writer)
-        fprintf(writer->file, "start %" PRIu64 " %d\n", facts->key, entry_weight);
+        fprintf(writer->file, "start %" PRIu64 " %d %u\n", facts->key, entry_weight,
+                facts->file_hash);
 }
 
 void decision_write(DecisionWriter *writer, DecisionKind kind, uint32_t function,
@@ -75,20 +76,24 @@ static bool add_decision(DecisionLog *log, const char *name, const uint64_t *num
 
 static bool add_line(DecisionLog *log, char *line) {
     const char *name = strsep(&line, " ");
-    uint64_t numbers[3];
+    uint64_t numbers[3] = {0};
     size_t count = 0;
     for (char *end; line && *line && count < COUNT_OF(numbers); line = end) {
         numbers[count++] = strtoull(line, &end, 10);
         if (end == line)
             return false;
     }
-    if (count == 3)
-        return line && !*line && add_decision(log, name, numbers);
-    if (count != 2 || numbers[1] < 1 || numbers[1] > INT32_MAX)
+    bool is_start = strcmp(name, "start") == 0;
+    if (count < 2 || !line || *line)
         return false;
-    if (strcmp(name, "start") == 0) {
+    if (count == 3 && !is_start)
+        return add_decision(log, name, numbers);
+    if (numbers[1] < 1 || numbers[1] > INT32_MAX)
+        return false;
+    if (is_start) {
         ARENA_PUSH(&log->arena, &log->functions,
                    (FunctionDecisions){numbers[0], log->functions.count,
+                                       .file_hash = (uint32_t)numbers[2],
                                        .entry_weight = (int32_t)numbers[1]});
         return true;
     }
@@ -128,7 +133,12 @@ bool decision_log_read(DecisionLog *log, const char *path, Complaint *complaint)
     return true;
 }
 
-const FunctionDecisions *decision_log_claim(const DecisionLog *log, uint64_t key) {
+static bool may_be_same_file(uint32_t hash, uint32_t other) {
+    return hash == other || !hash || !other;
+}
+
+const FunctionDecisions *decision_log_claim(const DecisionLog *log, const FunctionFacts *facts) {
+    uint64_t key = facts->key;
     FunctionDecisions *functions = log->functions.items;
     uint32_t first = 0, count = log->functions.count;
     for (uint32_t end = count; first < end;) {
@@ -138,9 +148,16 @@ const FunctionDecisions *decision_log_claim(const DecisionLog *log, uint64_t key
         else
             end = middle;
     }
-    uint32_t next = first < count ? first + functions[first].claimed : count;
-    if (next >= count || functions[next].key != key)
-        return NULL;
-    functions[first].claimed++;
-    return &functions[next];
+    uint32_t next = first < count ? first + functions[first].claimed_in_row : count;
+    for (; next < count && functions[next].key == key; next++) {
+        FunctionDecisions *function = &functions[next];
+        bool is_match =
+            !function->is_claimed && may_be_same_file(function->file_hash, facts->file_hash);
+        function->is_claimed |= is_match;
+        if (function->is_claimed && next == first + functions[first].claimed_in_row)
+            functions[first].claimed_in_row++;
+        if (is_match)
+            return function;
+    }
+    return NULL;
 }

@@ -3,7 +3,7 @@
 //
 //   dyno decisions 1
 //   weight LOOP_BYTES WEIGHT               what a trip around a loop of that size spent
-//   start KEY ENTRY_WEIGHT                 a function
+//   start KEY ENTRY_WEIGHT [FILE_HASH]     a function
 //   DECISION FUNCTION CALLS BACK_EDGES     with the function's counts at that moment
 #pragma once
 
@@ -42,10 +42,12 @@ typedef struct Compile {
 typedef struct FunctionDecisions {
     uint64_t key;
     uint32_t number, losses;
+    uint32_t file_hash; // Zero if unknown.
     int32_t entry_weight;
     VECTOR(Compile) compiles;
     VECTOR(bool) discards; // One for each deoptimization.
-    uint32_t claimed;      // In the first function of a key: how many of them have been claimed.
+    bool is_claimed;
+    uint32_t claimed_in_row; // In the first function of a key: how many from there on are claimed.
 } FunctionDecisions;
 
 typedef struct DecisionLog {
@@ -57,5 +59,5 @@ typedef struct DecisionLog {
 // Fills a zeroed log. Free its arena in either case.
 bool decision_log_read(DecisionLog *log, const char *path, Complaint *complaint);
 
-// The first function of this key that has not been claimed, or NULL.
-const FunctionDecisions *decision_log_claim(const DecisionLog *log, uint64_t key);
+// The first function with this key and file that has not been claimed, or NULL.
+const FunctionDecisions *decision_log_claim(const DecisionLog *log, const FunctionFacts *facts);

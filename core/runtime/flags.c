@@ -6,6 +6,7 @@
 #include "core/heap/fast_paths.h"
 #include "core/heap/sizes.h"
 #include "core/runtime/contracts.h"
+#include "core/runtime/replacements.h"
 #include "dyno/collector.h"
 #include "dyno/tier.h"
 
@@ -265,6 +266,31 @@ static bool choose_heap(Flags *flags, Complaint *complaint) {
            heap_flags_can_be_honoured(flags, complaint);
 }
 
+static bool apply_replacements(const Flags *flags, Complaint *complaint) {
+    PluginList chosen = {0};
+    VECTOR_PUSH(&chosen, flags->collector.plugin);
+    VECTOR_PUSH(&chosen, flags->heap_policy.plugin);
+    VECTOR_PUSH(&chosen, flags->promotion_policy.plugin);
+    VECTOR_PUSH(&chosen, flags->tiering_policy.plugin);
+    for (TierLevel level = 0; level < TIER_COUNT; level++)
+        if (flags->tiers[level].plugin)
+            VECTOR_PUSH(&chosen, flags->tiers[level].plugin);
+    VECTOR_FOR_EACH (pass, &flags->passes)
+        VECTOR_PUSH(&chosen, pass->plugin);
+    if (flags_regexp_compiler(flags))
+        VECTOR_PUSH(&chosen, flags_regexp_compiler(flags));
+    bool is_valid = replacements_apply(&chosen, complaint);
+    VECTOR_FREE(&chosen);
+    return is_valid;
+}
+
+const Plugin *flags_regexp_compiler(const Flags *flags) {
+    FOR_EACH_PLUGIN (plugin, PLUGIN_REGEXP_COMPILER)
+        if (plugin->is_default && !flags->jitless)
+            return plugin;
+    return NULL;
+}
+
 bool flags_resolve(Flags *flags, Complaint *complaint) {
     flags->cpu_prof |= flags->cpu_prof_name != NULL;
     flags->heap_prof |= flags->heap_prof_name != NULL;
@@ -275,7 +301,8 @@ bool flags_resolve(Flags *flags, Complaint *complaint) {
            choose_tiers(flags, complaint) &&
            choose_each(flags, flags->passes_text, choose_pass, complaint) &&
            choose_plugin(PLUGIN_TIERING_POLICY, flags->tiering_text, &flags->tiering_policy,
-                         complaint);
+                         complaint) &&
+           apply_replacements(flags, complaint);
 }
 
 bool flags_parse(Flags *flags, const char *const *arguments, Complaint *complaint) {

@@ -70,3 +70,6 @@ bool flags_resolve(Flags *flags, Complaint *complaint);
 // All three steps, for a NULL-terminated list.
 bool flags_parse(Flags *flags, const char *const *arguments, Complaint *complaint);
 void flags_free(Flags *flags);
+
+// NULL if regular expressions are only interpreted.
+const Plugin *flags_regexp_compiler(const Flags *flags);

@@ -13,7 +13,8 @@
 // Roughly what flushing frees: bytecode, its private copy, positions, constants and feedback.
 #define BYTES_PER_FUNCTION 400
 #define BYTES_PER_INSTRUCTION_BYTE 5
-// This much code is worth a collection of its own, if it is also such a share of what is old.
+// This much code is worth flushing, and a collection of its own if it is also such a share of what
+// is old.
 #define LEAST_BYTES_TO_COLLECT (4 * MIB)
 #define SHARE_TO_COLLECT_DIVISOR 8
 // Young collections age every function once in this much allocation, if their pauses allow.
@@ -26,6 +27,7 @@ typedef struct Flushing {
     uint32_t swept_count;                // Those that the sweep in progress has passed.
     uint32_t aged_count;                 // Those that young collections have passed.
     size_t sleeping_bytes;               // Of those that fell asleep since the last full trace.
+    bool is_sweeping, sweep_ages;
 } Flushing;
 
 void flushing_initialize(Vm *vm) {
@@ -93,6 +95,12 @@ static uint32_t age_for_sleep(const Vm *vm, const Bytecode *bytecode) {
     return age;
 }
 
+// Whether collections that the program did not ask for age functions. If they do, the collector
+// has a say in how often a function is compiled, which a little memory is not worth.
+static bool ages_unasked(const Vm *vm) {
+    return !vm->flags->predictable && vm->flushing->code_bytes >= LEAST_BYTES_TO_COLLECT;
+}
+
 // No marking is under way, so dropping a reference needs no barrier.
 static void grow_older(Vm *vm, const Bytecode *bytecode, uint32_t sleeping_age) {
     FunctionInfo *info = bytecode_info(bytecode);
@@ -112,11 +120,11 @@ void flushing_put_all_to_sleep(Vm *vm) {
         grow_older(vm, widen(*candidate), 0);
 }
 
-// It counts twice: here, and in its sweep, whose part is done here too under --predictable. Either
+// It counts twice: here, and in its sweep, whose part is done here too if that ages nothing. Either
 // way a function that has just been called outlasts it.
 void flushing_before_requested_collection(Vm *vm) {
     ASSERT(!vm->is_marking);
-    uint32_t intervals = vm->flags->predictable ? 2 : 1;
+    uint32_t intervals = ages_unasked(vm) ? 1 : 2;
     VECTOR_FOR_EACH (candidate, &vm->flushing->candidates) {
         const Bytecode *bytecode = widen(*candidate);
         for (uint32_t i = 0; i < intervals; i++)
@@ -128,7 +136,7 @@ bool flushing_after_young_collection(Vm *vm, size_t allocated_bytes, size_t old_
     ASSERT(!vm->is_marking);
     Flushing *flushing = vm->flushing;
     size_t worthwhile_bytes = MAX(old_bytes / SHARE_TO_COLLECT_DIVISOR, LEAST_BYTES_TO_COLLECT);
-    if (vm->flags->predictable || flushing->code_bytes < worthwhile_bytes)
+    if (!ages_unasked(vm) || flushing->code_bytes < worthwhile_bytes)
         return false;
     uint32_t count = flushing->candidates.count;
     size_t due = MIN(count * allocated_bytes / ALLOCATION_PER_AGE + 1, MOST_AGED_IN_ONE_PAUSE);
@@ -146,7 +154,7 @@ bool flushing_after_young_collection(Vm *vm, size_t allocated_bytes, size_t old_
 }
 
 static void note_survivor(Vm *vm, const Bytecode *bytecode) {
-    if (vm->flags->predictable) // Both are marked, so this needs no barrier.
+    if (!vm->flushing->sweep_ages) // Both are marked, so this needs no barrier.
         bytecode_info(bytecode)->held_bytecode = narrow(bytecode);
     else
         grow_older(vm, bytecode, age_for_sleep(vm, bytecode));
@@ -154,8 +162,11 @@ static void note_survivor(Vm *vm, const Bytecode *bytecode) {
 
 bool flushing_sweep(Vm *vm, ptrdiff_t *work_left) {
     Flushing *flushing = vm->flushing;
-    if (!flushing->swept_count)
+    if (!flushing->is_sweeping) {
         flushing->sleeping_bytes = flushing->aged_count = 0;
+        flushing->sweep_ages = ages_unasked(vm);
+        flushing->is_sweeping = true;
+    }
     for (; flushing->swept_count < flushing->candidates.count; *work_left -= WORK_PER_FUNCTION) {
         if (*work_left <= 0)
             return false;
@@ -173,5 +184,6 @@ bool flushing_sweep(Vm *vm, ptrdiff_t *work_left) {
         *candidate = VECTOR_POP(&flushing->candidates);
     }
     flushing->swept_count = 0;
+    flushing->is_sweeping = false;
     return true;
 }

@@ -12,8 +12,9 @@
 // frame, a suspended generator, a stack trace, a compile job, or code that has inlined the
 // function.
 //
-// Under --predictable, what is flushed must not depend on the collector. So a function ages only in
-// a collection that the program asks for, and is asleep only while that collection runs.
+// Under --predictable, and while there is little code, what is flushed must not depend on the
+// collector. So a function then ages only in a collection that the program asks for, and is asleep
+// only while that collection runs.
 #pragma once
 
 #include "core/bytecode/bytecode.h"

@@ -43,6 +43,7 @@ enum {
 typedef struct Tiering {
     const Tier *tiers[TIER_COUNT];
     const Tier *lowest;
+    TierLevel started_tiers; // The process may end while they start.
     RunningPolicy policy;
     Ticker *ticker; // If the policy wants samples, and the run is not predictable.
     uint64_t start_ns;
@@ -103,6 +104,14 @@ bool tiering_finish_recording(Vm *vm) {
     return is_written;
 }
 
+bool tiering_review(Vm *vm) {
+    const char *failure = vm->tiering ? policy_review(&vm->tiering->policy) : NULL;
+    if (failure)
+        fprintf(stderr, "dyno: tiering policy %s: %s\n", vm->tiering->policy.rules->plugin.name,
+                failure);
+    return !failure;
+}
+
 void tiering_initialize(Vm *vm) {
     Tiering *tiering = vm->tiering = checked_calloc(1, sizeof *tiering);
     tiering->policy = policy_start(&vm->flags->tiering_policy);
@@ -121,6 +130,7 @@ void tiering_initialize(Vm *vm) {
     for (TierLevel level = 0; level < TIER_COUNT; level++) {
         if (tiering->tiers[level] && tiering->tiers[level]->start)
             tiering->tiers[level]->start(vm, vm->flags->tiers[level].config);
+        tiering->started_tiers++;
     }
 }
 
@@ -130,7 +140,7 @@ void tiering_destroy(Vm *vm) {
         ticker_destroy(tiering->ticker);
     if (tiering->queue)
         compile_queue_destroy(tiering->queue);
-    for (TierLevel level = TIER_COUNT; level-- > 0;) {
+    for (TierLevel level = tiering->started_tiers; level-- > 0;) {
         if (tiering->tiers[level] && tiering->tiers[level]->stop)
             tiering->tiers[level]->stop(vm, vm->flags->tiers[level].config);
     }
@@ -463,6 +473,13 @@ static void update_facts(Vm *vm, Bytecode *bytecode, TieringEventKind kind) {
                                                 : TIER_INTERPRETER;
 }
 
+static _Noreturn void fail_for_policy(Vm *vm, const Bytecode *bytecode, const char *failure) {
+    fflush(stdout);
+    fprintf(stderr, "dyno: tiering policy %s: %s %s\n", vm->tiering->policy.rules->plugin.name,
+            tiering_describe_function(vm, bytecode), failure);
+    telemetry_exit(vm, EXIT_BAD_USAGE);
+}
+
 // Tells the policy of an event and does as it says. `code` is the one that a frame left, if any.
 static void consult(Vm *vm, Bytecode *bytecode, TieringEventKind kind, uint32_t loop_header,
                     Code *code) {
@@ -477,6 +494,8 @@ static void consult(Vm *vm, Bytecode *bytecode, TieringEventKind kind, uint32_t 
         .function_state = state->policy_state,
     };
     TieringActions actions = policy_decide(&tiering->policy, event, &state->facts, &state->cap);
+    if (actions.failure)
+        fail_for_policy(vm, bytecode, actions.failure);
     if (actions.entry_weight)
         bytecode->entry_weight = actions.entry_weight;
     if (kind == TIERING_STARTED)
@@ -584,12 +603,19 @@ static uint64_t function_key(const Bytecode *bytecode) {
     return contents_hash((const char *)parts, sizeof parts);
 }
 
+// It takes a pass over the text, so only runs that record or replay have it.
+static uint32_t file_hash_of(Vm *vm, const Bytecode *bytecode) {
+    const Script *script = widen(bytecode_info(bytecode)->script);
+    return script->parent || tiering_allows_flushing(vm) ? 0 : string_hash(vm, script->source);
+}
+
 void tiering_start_function(Vm *vm, Bytecode *bytecode, uint32_t loop_depth) {
     size_t bytes = sizeof(FunctionTiering) + vm->tiering->policy.rules->function_state_size;
     STORE_NARROW(vm, bytecode, tiering_state, byte_array_new_pinned(vm, NULL, bytes));
     FunctionTiering *state = state_of(bytecode);
     const SiteCounts *sites = &bytecode_feedback(bytecode)->counts;
     state->facts = (FunctionFacts){.key = function_key(bytecode),
+                                   .file_hash = file_hash_of(vm, bytecode),
                                    .bytecode_bytes = bytecode_instructions(bytecode)->length,
                                    .loop_depth = loop_depth,
                                    .sites = sites->properties + sites->calls};

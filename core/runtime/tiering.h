@@ -11,6 +11,9 @@ void tiering_destroy(Vm *vm);
 // Completes the files of --record-decisions and --record-run. False, after a message, on failure.
 bool tiering_finish_recording(Vm *vm);
 
+// The program has ended well. False, after a message, if the policy rejects the run.
+bool tiering_review(Vm *vm);
+
 // The VM's tier at this level, or NULL.
 const Tier *tiering_tier(const Vm *vm, TierLevel level);
 

@@ -20,6 +20,10 @@ void policy_stop(RunningPolicy *policy) {
     free(policy->state);
 }
 
+const char *policy_review(const RunningPolicy *policy) {
+    return policy->rules->review ? policy->rules->review(policy->config, policy->state) : NULL;
+}
+
 int32_t policy_loop_weight(const RunningPolicy *policy, uint32_t loop_bytes) {
     if (!policy->rules->loop_weight)
         return 1;

@@ -14,6 +14,8 @@ typedef struct RunningPolicy {
 // The choice must outlive the result.
 RunningPolicy policy_start(const PluginChoice *choice);
 void policy_stop(RunningPolicy *policy);
+// Why a run that has ended well is to fail, or NULL.
+const char *policy_review(const RunningPolicy *policy);
 
 int32_t policy_loop_weight(const RunningPolicy *policy, uint32_t loop_bytes);
 

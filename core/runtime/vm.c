@@ -18,6 +18,7 @@
 #include "core/telemetry/events.h"
 #include "dyno/collector.h"
 
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -92,6 +93,7 @@ static void make_common_keys(Vm *vm){
 Vm *vm_new(const Flags *flags) {
     Vm *vm = checked_calloc(1, sizeof(Vm));
     vm->flags = flags;
+    vm->thread = pthread_self();
     vm->not_cell_mask = NOT_CELL_MASK;
     vm->array_site_kinds = checked_calloc((size_t)UINT16_MAX + 1, 1);
     vm->megamorphic_cache = checked_calloc(1, sizeof(MegamorphicCache));
@@ -136,6 +138,7 @@ void vm_destroy(Vm *vm) {
     free(vm->megamorphic_cache->guards.entries);
     free(vm->megamorphic_cache);
     free(vm->array_site_kinds);
+    free(vm->shape_history);
     free(vm);
 }
 

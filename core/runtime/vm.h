@@ -6,6 +6,7 @@
 #include "core/runtime/names.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 typedef struct Flags Flags;
 typedef struct Frame Frame;
@@ -72,6 +73,7 @@ struct Vm {
     uintptr_t c_stack_limit;
     char *stack_memory;
     size_t stack_bytes;
+    pthread_t thread; // The one that runs JavaScript.
 
     // Strong roots, from here to `symbols`.
     ValueArray *empty_array; // Pinned.
@@ -94,7 +96,9 @@ struct Vm {
     bool has_several_realms;
     AllocationSite last_site;
     uint8_t *array_site_kinds;
+    uint64_t *shape_history;
     uint32_t last_hash;
+    uint32_t shape_history_count, root_shape_count, binding_count;
     uint32_t copied_slice_units;
     uint32_t expected_rope_length; // The heap keeps room to flatten one this long.
     uint32_t last_async_module;

@@ -179,7 +179,7 @@ MAY_COLLECT static ExitStatus run_as_host(Vm *vm, const CommandLine *command) {
 static void finish_at_exit(int status, void *running) {
     Vm *vm = *(Vm **)running;
     if (vm)
-        telemetry_exit(vm, status);
+        telemetry_abandon(vm, status);
 }
 
 MAY_COLLECT static ExitStatus run(const CommandLine *command) {

@@ -5,6 +5,7 @@
 #include "core/inspect/feedback_printer.h"
 #include "core/object/string.h"
 #include "core/runtime/compile.h"
+#include "core/runtime/shutdown.h"
 #include "core/runtime/tiering.h"
 #include "core/telemetry/counters.h"
 #include "core/telemetry/gc_trace.h"
@@ -203,11 +204,13 @@ static bool end_log(Vm *vm, int status, int signal) {
     return !event->write_error;
 }
 
-bool telemetry_finish(Vm *vm, int status) {
+static bool finish(Vm *vm, int status, bool shuts_down_plugins) {
     Telemetry *telemetry = vm->telemetry;
     if (telemetry->has_finished)
         return true;
     telemetry->has_finished = true;
+    bool is_accepted = status != EXIT_DONE || tiering_review(vm);
+    status = is_accepted ? status : EXIT_BAD_USAGE;
     if (atomic_exchange(&telemetry->is_ending, true))
         for (;;)
             pause();
@@ -222,10 +225,18 @@ bool telemetry_finish(Vm *vm, int status) {
     bool has_log = end_log(vm, signal ? SIGNAL_STATUS + signal : status, signal);
     has_log &= tiering_finish_recording(vm);
     bool has_profiles = profiles_finish(vm);
+    if (shuts_down_plugins) {
+        shut_down_plugins(vm);
+        fflush(NULL);
+    }
     telemetry->has_ended = true;
     if (signal)
         die_by_signal(signal);
-    return has_log && has_profiles;
+    return is_accepted && has_log && has_profiles;
+}
+
+bool telemetry_finish(Vm *vm, int status) {
+    return finish(vm, status, false);
 }
 
 void telemetry_destroy(Vm *vm) {
@@ -244,10 +255,18 @@ void telemetry_destroy(Vm *vm) {
 }
 
 // Exit handlers are skipped: other threads may be running, and the stack may be deep in the engine.
-void telemetry_exit(Vm *vm, int status) {
+static _Noreturn void end_process(Vm *vm, int status, bool shuts_down_plugins) {
     fflush(NULL);
-    bool has_log = telemetry_finish(vm, status);
+    bool has_log = finish(vm, status, shuts_down_plugins);
     _exit(has_log || status != EXIT_DONE ? status : EXIT_BAD_USAGE);
+}
+
+void telemetry_exit(Vm *vm, int status) {
+    end_process(vm, status, true);
+}
+
+void telemetry_abandon(Vm *vm, int status) {
+    end_process(vm, status, false);
 }
 
 void die_by_signal(int number) {

@@ -53,11 +53,13 @@ typedef struct DeoptEvent {
 // Opens the log that vm->flags asks for, and records the `run` event.
 void telemetry_initialize(Vm *vm);
 // Records the `end` event and closes the log. Later calls do nothing.
-// False, after a message, if the log could not be written.
+// False, after a message, if the log could not be written or the policy rejects the run.
 bool telemetry_finish(Vm *vm, int status);
 void telemetry_destroy(Vm *vm);
 // Ends the process from anywhere on the JavaScript thread, with the log and all output complete.
 _Noreturn void telemetry_exit(Vm *vm, int status);
+// The same where any lock may be held, so that no plug-in can be told.
+_Noreturn void telemetry_abandon(Vm *vm, int status);
 
 // Ending because of a signal. Any thread may ask, and the JavaScript thread then calls
 // telemetry_stop at its next safepoint. If none comes, another thread can end the log without what

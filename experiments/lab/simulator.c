@@ -165,7 +165,12 @@ static TieringActions ask_policy(Simulation *simulation, Actor *actor, TieringEv
                           .queue_length = simulation->jobs.count - simulation->installed_jobs,
                           .now_ns = (uint64_t)simulation->now_ns,
                           .function_state = actor->policy_state};
-    return policy_decide(&simulation->policy, event, &actor->facts, &actor->cap);
+    TieringActions actions = policy_decide(&simulation->policy, event, &actor->facts, &actor->cap);
+    if (actions.failure)
+        lab_fail(EXIT_BAD_USAGE, "tiering policy %s on %s: %s %s",
+                 simulation->policy.rules->plugin.name, simulation->program->name,
+                 actor->function->name, actions.failure);
+    return actions;
 }
 
 static void consult(Simulation *simulation, Actor *actor, TieringEventKind kind, bool is_in_loop) {
@@ -389,6 +394,10 @@ Outcome simulate_policy(Arena *arena, const Program *program, const PluginChoice
     for (TierLevel tier = 0; tier < TIER_COUNT; tier++)
         simulation.policy.has_tier[tier] = true;
     Outcome outcome = play(&simulation, NULL, NULL);
+    const char *failure = policy_review(&simulation.policy);
+    if (failure)
+        lab_fail(EXIT_BAD_USAGE, "tiering policy %s on %s: %s", policy->plugin->name, program->name,
+                 failure);
     policy_stop(&simulation.policy);
     return outcome;
 }

@@ -66,7 +66,7 @@ Node *load_binding(Builder *b, Binding *binding) {
     if (binding->state != BINDING_MUTABLE && b->config->constants)
         return fold_field(b, binding, offsetof(Binding, value), binding->value);
     Node *value = load_field(b, cell_constant(b, binding), offsetof(Binding, value),
-                             alias_of_variable(narrow(binding) / 8), VALUE_TYPES);
+                             alias_of_variable(binding->number), VALUE_TYPES);
     hint_of(b, value)->likely_value = binding->value;
     return value;
 }
@@ -80,7 +80,7 @@ static Node *access_global(Builder *b, Opcode opcode) {
     if (is_bound && binding->state == BINDING_MUTABLE) {
         rely_on(b, binding_watch(b->vm, binding));
         store_field(b, cell_constant(b, binding), offsetof(Binding, value),
-                    alias_of_variable(narrow(binding) / 8), accumulator(b));
+                    alias_of_variable(binding->number), accumulator(b));
         return NULL;
     }
     // Every store so far has been of the value that the variable had.

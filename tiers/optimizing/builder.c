@@ -203,7 +203,7 @@ void check_type(Builder *b, Node *value, Types types, bool is_guess) {
 static bool rely_on_stability(Builder *b, Shape *shape) {
     if (shape_is_unique(shape))
         return true;
-    if (shape->is_unstable || !b->config->stable_shapes)
+    if (!shape_looks_stable(b->vm, shape) || !b->config->stable_shapes)
         return false;
     rely_on(b, shape_watch_stability(b->vm, shape));
     return true;

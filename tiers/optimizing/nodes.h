@@ -14,6 +14,7 @@
 // A small letter needs a register. A capital may also be in memory or a constant.
 #pragma once
 
+#include "core/object/shape.h"
 #include "tiers/x64/types.h"
 
 typedef enum Representation : uint8_t {
@@ -202,7 +203,8 @@ typedef struct NodeInfo {
 extern const NodeInfo node_infos[NODE_KIND_COUNT];
 
 // Memory is divided into classes, one bit each, and two accesses can overlap only if they share a
-// class. Shapes, variables and properties are spread over several classes by a hash.
+// class. Shapes, variables and properties are spread over several classes by a hash, which no
+// address enters.
 typedef uint64_t Aliases;
 
 #define ALIAS_PROPERTIES ((Aliases)1 << 0) // The pointer, as is the next.
@@ -215,8 +217,8 @@ typedef uint64_t Aliases;
 #define ALIAS_CLASS_COUNT 64
 
 // An object stops having a shape only by a write to that shape's class.
-static inline Aliases alias_of_shape(uint32_t shape) {
-    return (Aliases)1 << (6 + shape / 8 % 11);
+static inline Aliases alias_of_shape(NARROW(Shape) shape) {
+    return (Aliases)1 << (6 + ((const Shape *)widen(shape))->hash % 11);
 }
 static inline Aliases alias_of_variable(uint32_t hash) {
     return (Aliases)1 << (17 + hash % 17);

@@ -38,7 +38,7 @@ static void start(Vm *vm, const void *config) {
         telemetry_exit(vm, EXIT_BAD_USAGE);
 }
 
-static void stop(Vm *vm, const void *config) {
+ONLY_FREES static void stop(Vm *vm, const void *config) {
     heap_remove_root_provider(vm, visit_jobs, vm->optimizer);
     VECTOR_FREE(&vm->optimizer->jobs);
     free(vm->optimizer);

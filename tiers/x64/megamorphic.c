@@ -49,9 +49,8 @@ static void check_entry(Assembler *a, const PropertyCase *cases, Register name, 
 // Leaves the case for the receiver and `name` in ENTRY, its action in RSI and its offset in RAX.
 static void probe_cache(Assembler *a, const PropertyCase *cases, Register name, Label miss) {
     ASM32(a, MOV, RSI, AT_FIELD(RECEIVER, Cell, shape));
-    ASM32(a, MOV, RAX, RSI);
-    ASM32(a, SHR, RAX, imm(2));
-    ASM32(a, XOR, RAX, AT_FIELD(name, Name, hash));
+    ASM32(a, MOV, RAX, AT_FIELD(name, Name, hash));
+    ASM32(a, XOR, RAX, AT_FIELD(RSI, Shape, hash));
     ASM32(a, SHR, RAX, imm(1));
     ASM32(a, AND, RAX, imm(MEGAMORPHIC_CACHE_SIZE - 1));
     Label displaced_entry = asm_label(a);

@@ -90,6 +90,7 @@ typedef struct Collector {
     void (*adapt)(struct Collector *copy, const void *config);
     // Sets vm->birth_bits, if they are not to be zero.
     void *(*start)(Vm *vm, const CollectorSetup *setup);
+    // Runs when the VM or the process ends: see docs/plugins.md.
     void (*stop)(void *state);
 
     // These return `bytes` of memory in which they have set collector_bits; the engine fills in the

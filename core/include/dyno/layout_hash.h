@@ -15,6 +15,20 @@
 #include "dyno/promotion_policy.h"
 #include "header_digest.h"
 
+// An edit to an inline function or a constant changes no size. So the object also carries each
+// header as the include path finds it, in a section that is never loaded: a name and then a text,
+// each ended by a zero.
+#define HEADER_SECTION ".dyno_headers"
+#ifndef DYNO_BUILT_IN
+__asm__(".pushsection " HEADER_SECTION ", \"\", @progbits\n"
+        ".irp header, " HEADER_NAMES "\n"
+        ".asciz \"\\header\"\n"
+        ".incbin \"\\header\"\n"
+        ".byte 0\n"
+        ".endr\n"
+        ".popsection");
+#endif
+
 // clang-format off
 #define MEASURED_TYPES(X) \
     X(Plugin) X(Option) X(Vm) X(Cell) X(CellLayout) X(Object) X(Function) X(FunctionInfo) \

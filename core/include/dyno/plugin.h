@@ -53,7 +53,11 @@ typedef struct PluginChoice {
     void *config;
 } PluginChoice;
 
-void plugin_register(const Plugin *plugin, uint64_t layout_hash);
+// Marks a built-in's `stop` or `unload` that only gives back memory and threads. A process that is
+// about to end does not wait for such functions.
+#define ONLY_FREES __attribute__((section("dyno_only_frees")))
+
+void plugin_register(const Plugin *plugin, uint64_t layout_hash, const char *source_file);
 
 // A shared object says which headers it was built against. The engine's own plug-ins need not.
 #ifdef DYNO_BUILT_IN
@@ -64,7 +68,7 @@ void plugin_register(const Plugin *plugin, uint64_t layout_hash);
 #endif
 
 // `descriptor` is a struct whose first member is `Plugin plugin`.
-#define DYNO_PLUGIN(descriptor)                                            \
-    __attribute__((constructor)) static void register_##descriptor(void) { \
-        plugin_register(&(descriptor).plugin, PLUGIN_LAYOUT_HASH);         \
+#define DYNO_PLUGIN(descriptor)                                              \
+    __attribute__((constructor)) static void register_##descriptor(void) {   \
+        plugin_register(&(descriptor).plugin, PLUGIN_LAYOUT_HASH, __FILE__); \
     }

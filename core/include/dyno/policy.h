@@ -22,6 +22,9 @@ typedef enum TieringEventKind {
 // Optimized code counts nothing, for its own function or for those that it has inlined.
 typedef struct FunctionFacts {
     uint64_t key; // The same in every run. Copies of one text share it.
+    // A hash of the whole file that it is in, if the policy `starts_functions_once`. Zero for code
+    // from `eval` and the like.
+    uint32_t file_hash;
     uint32_t bytecode_bytes;
     uint32_t loop_depth; // Of its deepest loop; zero if it has none.
 
@@ -67,6 +70,8 @@ typedef struct TieringActions {
 
     bool discard;  // After TIERING_DEOPTIMIZED: drop the code that the frame left.
     bool cap_tier; // Never compile the function above the tier that it is in.
+
+    const char *failure; // Ends the run, as bad usage, with this said of the function.
 } TieringActions;
 
 typedef struct TieringPolicy {
@@ -83,4 +88,6 @@ typedef struct TieringPolicy {
     void (*unload)(void *config);
     // Otherwise a function whose bytecode was flushed starts anew at its next call.
     bool starts_functions_once;
+    // When the program has ended well: why the run is to fail as bad usage all the same, or NULL.
+    const char *(*review)(const void *config, const void *state);
 } TieringPolicy;

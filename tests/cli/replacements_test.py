@@ -1,0 +1,108 @@
+"""A plug-in's copies of the engine's files take effect wherever they are called, or it is refused."""
+import shutil
+import unittest
+
+from cli import EXAMPLES, INSTALLED_DYNO, INSTALLED_LAB, IS_SANITIZED, PREFIX
+from cli.plugins_test import GARBAGE, HOT_FUNCTION, PluginTest
+from runner import ROOT, Outcome
+
+CHOSEN = ("--plugin=mine.so", "--promotion=alternate")
+
+
+class Replacements(PluginTest):
+    def copy(self, path: str, old: str = "", new: str = "") -> str:
+        source = (ROOT / path).read_text()
+        self.assertIn(old, source)
+        return self.write(path.replace("/", "_"), "#include <stdio.h>\n" + source.replace(old, new, 1))
+
+    def announcing(self, path: str, function: str) -> str:
+        """A copy in which the function prints its name."""
+        source = (ROOT / path).read_text()
+        start = source.index(f" {function}(")
+        head = source[start:source.index("{", start) + 1]
+        return self.copy(path, head, f'{head} puts("{function}");')
+
+    def build(self, *files: str) -> None:
+        self.compile(EXAMPLES / "alternate.c", *files, "-shared", "-o", "mine.so")
+
+    def run_dyno(self, status: int, *arguments: str) -> Outcome:
+        return self.expect(status, INSTALLED_DYNO, *arguments)
+
+    def test_a_part_that_only_other_parts_call(self) -> None:
+        self.write("mine.c", (ROOT / "collectors/semispace.c").read_text().replace('"semispace"', '"mine"'))
+        self.compile("mine.c", self.announcing("collectors/parts/block_pool.c", "block_pool_destroy"),
+                     "-shared", "-o", "mine.so")
+        mine, stock = (self.run_dyno(0, "--plugin=mine.so", f"--gc={name}", "-e", GARBAGE)
+                       for name in ("mine", "semispace"))
+        self.assertIn("block_pool_destroy", mine.stdout)
+        self.assertNotIn("block_pool_destroy", stock.stdout)
+        self.assertIn("the stock collectors/parts/block_pool.c runs", stock.stderr)
+
+    def test_a_pass_that_the_optimizer_calls_through_a_table(self) -> None:
+        self.build(self.announcing("tiers/optimizing/hoisting.c", "hoist_loop_invariants"))
+        printed = self.run_dyno(0, *CHOSEN, "--predictable", "-e", HOT_FUNCTION).stdout
+        self.assertIn("hoist_loop_invariants", printed)
+        self.assertIn(self.output("-e", HOT_FUNCTION), printed)
+
+    def test_a_function_that_compiled_code_calls(self) -> None:
+        self.build(self.announcing("core/feedback/inline_cache.c", "ic_instance_of"))
+        for tiers in ("interpreter", "baseline"):
+            self.assertIn("ic_instance_of", self.run_dyno(0, *CHOSEN, f"--tiers={tiers}",
+                                                          "-e", "({}) instanceof { prototype: {}, "
+                                                          "[Symbol.hasInstance]() {} }").stdout)
+
+    def test_the_interpreters_hidden_handlers(self) -> None:
+        self.build(self.copy("tiers/interpreter/jumps.c", '#include "tiers/interpreter/machine.h"',
+                             '#include "tiers/interpreter/machine.h"\n'
+                             '#define throw_value(vm, value) throw_value(vm, int32_value(7))'))
+        printed = self.run_dyno(0, *CHOSEN, "-e", "try { throw 1 } catch (e) { print(e) }").stdout
+        self.assertEqual(printed, "7\n")
+
+    @unittest.skipIf(IS_SANITIZED, "AddressSanitizer forbids two definitions of one table")
+    def test_a_table_of_builtins(self) -> None:
+        self.build(self.copy("core/builtins/reflect.c", '"ownKeys"', '"allKeys"'))
+        self.assertEqual(self.run_dyno(0, *CHOSEN, "-e", "print(Reflect.allKeys({ a: 1 }))").stdout, "a\n")
+
+    def test_what_cannot_be_replaced_is_refused(self) -> None:
+        for source, words in [
+            ("int string_hash(void) { return 1; }",
+             "defines string_hash, as the engine's core/object/string.c"),
+            ("void repl_run(void) {}", "defines repl_run, which this program has"),
+            ((ROOT / "core/base/cpu.c").read_text(), "core/base/cpu.c, which has done its work"),
+            ((ROOT / "tiers/baseline/baseline.c").read_text().replace('"baseline"', '"other"'),
+             "holds a built-in that is chosen too"),
+        ]:
+            self.build(self.write("edited.c", source))
+            self.assertIn(words, self.run_dyno(2, *CHOSEN, "-e", "").stderr)
+        self.assertIn("chosen too", self.check(2, "mine.so", "--only=alternate").stderr)
+
+    def test_two_copies_of_one_file(self) -> None:
+        part = self.copy("tiers/optimizing/hoisting.c")
+        self.build(part)
+        self.compile(EXAMPLES / "backoff.c", part, "-shared", "-o", "other.so")
+        self.run_dyno(0, *CHOSEN, "--plugin=other.so", "-e", "")
+        self.assertIn("another chosen plug-in",
+                      self.run_dyno(2, *CHOSEN, "--plugin=other.so", "--tiering=backoff", "-e", "").stderr)
+
+    def test_an_edited_header_is_refused_unless_only_comments_changed(self) -> None:
+        shutil.copytree(PREFIX / "include", self.folder / "include")
+        header = self.folder / "include/dyno/engine/core/object/hash_table.h"
+        header.write_text("// A note.\n\n" + header.read_text())
+        self.build("-Iinclude", "-Iinclude/dyno/engine")
+        self.run_dyno(0, *CHOSEN, "-e", "")
+        header.write_text(header.read_text().replace("hash * 0x9e3779b9", "hash * 31"))
+        self.build("-Iinclude", "-Iinclude/dyno/engine")
+        self.assertIn("its core/object/hash_table.h differs", self.run_dyno(2, *CHOSEN, "-e", "").stderr)
+
+    def test_other_ways_to_build(self) -> None:
+        part = self.announcing("tiers/optimizing/hoisting.c", "hoist_loop_invariants")
+        for flag in ("-s", "-flto", "-Wl,--gc-sections"):
+            self.build(part, flag)
+            self.assertIn("hoist_loop_invariants",
+                          self.run_dyno(0, *CHOSEN, "--predictable", "-e", HOT_FUNCTION).stdout, flag)
+
+    def test_the_simulator_refuses_rules_that_it_would_ignore(self) -> None:
+        rules = self.copy("core/runtime/tiering_rules.c")
+        self.compile(EXAMPLES / "backoff.c", rules, "-shared", "-o", "mine.so")
+        self.assertIn("tiering_rules.c",
+                      self.expect(2, INSTALLED_LAB, "simulate", ".", "--plugin=mine.so").stderr)
