@@ -54,10 +54,16 @@ static TieringActions decide(const TieringEvent *event) {
                               .entry_weight = BACK_EDGES_PER_CALL,
                               .cap_tier = function->discards >= config->cutoff,
                               .in_background = true};
-    bool begins_profiling =
-        event->kind == TIERING_DISCARDED || (event->kind == TIERING_COMPILED && !profile->calls);
+    bool begins_profiling = event->kind == TIERING_DISCARDED ||
+                            (event->kind == TIERING_COMPILED && function->tier == TIER_BASELINE &&
+                             !function->has_loop_code && !profile->calls);
     if (begins_profiling)
         *profile = (Profile){function->calls, function->back_edges};
+    // HotSpot's next call would count up to a check before it entered the loop's code. Here it
+    // enters that code at once, so the check comes at the call.
+    bool has_only_loop_code = function->has_loop_code && function->tier != TIER_OPTIMIZING;
+    if (has_only_loop_code)
+        actions.entry_weight = (int32_t)MIN(actions.budget, INT32_MAX);
     if (event->kind != TIERING_SPENT_AT_ENTRY && event->kind != TIERING_SPENT_IN_LOOP)
         return actions;
 
@@ -67,11 +73,16 @@ static TieringActions decide(const TieringEvent *event) {
     int64_t back_edges = (int64_t)((double)(function->back_edges - profile->back_edges) / scale);
     bool is_hot = calls >= limits->calls ||
                   (calls >= limits->min_calls && calls + back_edges >= limits->steps);
-    actions.for_loop = (!is_hot || function->tier == TIER_OPTIMIZING) && event->is_in_loop &&
-                       back_edges >= limits->back_edges;
-    if (is_hot || actions.for_loop)
+    bool has_hot_loops = back_edges >= limits->back_edges;
+    // So that later calls need not each start below the top tier (call_event).
+    bool follows_loop_code =
+        has_only_loop_code && has_hot_loops && function->calls > profile->calls;
+    actions.for_loop = event->is_in_loop && has_hot_loops && !follows_loop_code;
+    if (is_hot || follows_loop_code || actions.for_loop)
         actions.compile = function->next_tier;
-    actions.reason = actions.for_loop ? "back edge count" : "invocation count";
+    actions.reason = actions.for_loop ? "back edge count"
+                     : is_hot         ? "invocation count"
+                                      : "has loop code";
     return actions;
 }
 

@@ -59,11 +59,15 @@ static TieringActions decide(const TieringEvent *event) {
                               .entry_weight = (int32_t)config->entry};
     if (event->kind == TIERING_DISCARDED)
         *history = (History){history->delays, function->deopts};
+    // What the DFG compiles in a loop also serves the next call. Here that takes a second job.
+    bool has_only_loop_code = function->has_loop_code && function->tier != TIER_OPTIMIZING;
+    if (has_only_loop_code)
+        actions.entry_weight = (int32_t)MIN(actions.budget, INT32_MAX);
     if (event->kind != TIERING_SPENT_AT_ENTRY && event->kind != TIERING_SPENT_IN_LOOP)
         return actions;
     history->is_stuck_in_loop = event->is_in_loop && function->deopts > history->earlier_exits;
     bool is_profiled = function->sites_run >= config->coverage * function->sites;
-    if (function->next_tier == TIER_OPTIMIZING && !is_profiled &&
+    if (function->next_tier == TIER_OPTIMIZING && !is_profiled && !has_only_loop_code &&
         history->delays < config->delays) {
         history->delays++;
         return actions;

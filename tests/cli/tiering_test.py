@@ -1,8 +1,9 @@
 """Tiering policies in the engine, replay, and --predictable."""
 import json
+import re
 from typing import Any
 
-from cli import COLLECTORS, DYNO, CommandTest, Event
+from cli import COLLECTORS, DYNO, LAB, CommandTest, Event
 from runner import list_plugins
 
 POLICIES = [name for name in list_plugins([str(DYNO)], "--tiering") if name != "replay"]
@@ -48,6 +49,20 @@ class Policies(CommandTest):
         # The first checks past 200 calls, and past 5,000 more.
         self.assertEqual(self.first_call("hotspot", "baseline"), 256)
         self.assertEqual(self.first_call("hotspot", "optimize"), 256 + 5 * 1024)
+
+    def test_a_function_with_loop_code_is_compiled_whole_at_its_next_call(self) -> None:
+        source = "function f() { for (let i = 0; i < 200000; i++); }"
+        for policy in ("hotspot", "jsc", "v8"):
+            for calls, expected in (("f()", [True]), ("f(), f(), f()", [True, False])):
+                events = self.events(0, f"--tiering={policy}", "--predictable", "-e", source + calls)
+                self.assertEqual([osr for name, tier, osr in decisions(events)
+                                  if (name, tier) == ("f", "optimizing")], expected, policy)
+
+    def test_hotspot_compiles_a_running_loop_first(self) -> None:
+        events = self.events(0, "--tiering=hotspot,min-calls=100,steps=40000", "--predictable",
+                             "--tiers=interpreter,baseline,optimizing,filter=f", "-e",
+                             "function f(n) { while (n--); } for (let i = 0; i < 400; i++) f(1); f(1e5);")
+        self.assertEqual([osr for _, tier, osr in decisions(events) if tier == "optimizing"][0], True)
 
     def test_payback_prices_rise_with_demand(self) -> None:
         self.output("--predictable", "--record-decisions=d", "-e", "for (let n = 0; n < 100; n++) {"
@@ -115,9 +130,39 @@ class Replay(CommandTest):
         self.assertEqual(runs[0], runs[1])
         self.assertIn("optimizing", [tier for _, tier, _ in runs[0]])
 
-    def test_leaves_another_program_interpreted(self) -> None:
+    def test_fails_on_another_program_unless_that_is_tolerated(self) -> None:
         self.output("--record-decisions=d", "-e", "1")
-        self.assertEqual(decisions(self.events(0, "--tiering=replay,file=d", "-e", MIXED)), [])
+        self.assertRegex(self.error(2, "--tiering=replay,file=d", self.write("mixed.js", MIXED)),
+                         r"mixed.js:\d+:\d+\) is hot, but not in d: the program or Dyno has changed")
+        self.assertEqual(decisions(self.events(0, "--tiering=replay,file=d,tolerate=0", "-e", MIXED)), [])
+
+    def test_fails_if_one_script_has_changed(self) -> None:
+        other = "function g(x) { return x * 2; } for (let i = 0; i < 9000; i++) g(i);"
+        files = self.write("mixed.js", MIXED), self.write("other.js", other)
+        self.output("--record-decisions=d", *files)
+        for edited, words in ((other + " ", "is hot"), (other.replace("* 2", "* 3"), "is hot"),
+                              (other.replace("9000", "0009"), "of which 2 never ran"),
+                              (other.replace("9000", "9") + "quit(0)", "of which 2 never ran")):
+            self.write("other.js", edited)
+            self.assertIn(words, self.error(2, "--tiering=replay,file=d", "--events=log.jsonl", *files))
+            self.assertEqual(self.read_events(2)[-1]["status"], "bad-usage")
+
+    def test_accepts_moved_scripts_cold_additions_and_files_without_hashes(self) -> None:
+        recorded = decisions(self.events(0, "--predictable", "--record-decisions=d",
+                                         self.write("a.js", MIXED)))
+        self.write("old", re.sub(r"(?m)^(start \d+ \d+) \d+$", r"\1", (self.folder / "d").read_text()))
+        for file in ("d", "old"):
+            replayed = self.events(0, f"--tiering=replay,file={file}", self.write("moved.js", MIXED),
+                                   "-e", "for (let i = 0; i < 100; i++) (() => i)();")
+            self.assertEqual(sorted(decisions(replayed)), sorted(recorded))
+
+    def test_the_lab_reports_a_stale_file(self) -> None:
+        self.output("--record-decisions=d", self.write("mixed.js", MIXED))
+        command = LAB, "run", "mixed.js", f"--tiering=replay,file={self.folder / 'd'}", "--invocations=1"
+        self.expect(0, *command, "--out=fresh")
+        self.write("mixed.js", MIXED + "// Edited.")
+        self.expect(1, *command, "--out=stale")
+        self.assertRegex((self.folder / "stale/runs.csv").read_text(), ",error,.*is hot, but not in")
 
     def test_refusals(self) -> None:
         self.write("bad", "dyno decisions 1\nstart 5 1\noptimize 1 2 3\n")
