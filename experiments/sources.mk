@@ -13,6 +13,7 @@ dyno_lab_SOURCES = core/base/arena.c core/base/base.c core/base/complaint.c core
 dyno_lab_SOURCES += $(TIERING_POLICIES) core/base/registry.c core/runtime/decision_log.c \
 	core/runtime/tiering_rules.c
 dyno_lab_LDFLAGS = -rdynamic
+dyno_lab_SOURCES += experiments/lab/busy_machine.c experiments/lab/busy_machine.h
 dyno_lab_SOURCES += experiments/lab/oracle.c experiments/lab/oracle.h
 dyno_lab_SOURCES += experiments/lab/program.c experiments/lab/program.h experiments/lab/program_costs.c
 dyno_lab_SOURCES += experiments/lab/records.c experiments/lab/records.h

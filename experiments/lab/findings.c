@@ -1,6 +1,7 @@
 // A sentence claims a difference only if it stands after allowing for how many were looked at.
 #include "experiments/lab/findings.h"
 
+#include "experiments/lab/busy_machine.h"
 #include "experiments/lab/counter_tables.h"
 #include "experiments/lab/table.h"
 
@@ -128,10 +129,9 @@ static void describe_peer(Lab *lab, const Results *results, size_t configuration
 Strings findings_caveats(Lab *lab, const Results *results) {
     Strings caveats = {0};
     describe_warmup(lab, results, &caveats);
-    double load = statistics_mean(&results->loads);
-    double cores = lab_number_member(json_object_get(results->engine, "machine"), "cores");
-    if (load > cores)
-        SAY(&caveats, "The machine was busy: its load averaged %.1f on %.0f cores.", load, cores);
+    const char *busy = busy_machine_warning(lab, &results->loads, results->engine);
+    if (busy)
+        SAY(&caveats, "%s", busy);
     for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++)
         if (results->hosts[benchmark].count > 1)
             SAY(&caveats, "%s ran on more than one machine: %s.",

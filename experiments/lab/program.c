@@ -205,7 +205,8 @@ static void read_trace(const Reader *reader, const json_t *trace) {
 Program program_read(Lab *lab, const char *path) {
     json_auto_t *record = lab_read_json(path);
     Program program = {lab_format(lab, "%s", lab_text_member(record, "name")),
-                       .reference_ns = lab_number_member(record, "reference_ms") * 1e6};
+                       .reference_ns = lab_number_member(record, "reference_ms") * 1e6,
+                       .load = lab_number_member(record, "load")};
     Reader reader = {lab, path, &program};
     const json_t *runs = json_object_get(record, "runs"), *first = json_array_get(runs, 0);
     program.sample_interval_ns = lab_number_member(first, "sample_interval_ns");

@@ -56,6 +56,7 @@ typedef struct Program {
     VECTOR(uint32_t) callees_first; // Each function before all its inliners.
     VECTOR(TraceEntry) trace;
     double sample_interval_ns;
+    double load;         // The machine's, while it was recorded. NaN if not known.
     double reference_ns; // The last run's whole process, with nothing recording.
     double closing_ns;   // Time that no tier changes, and that the trace does not place.
 } Program;

@@ -3,12 +3,14 @@
 #include "experiments/lab/records.h"
 
 #include "core/base/registry.h"
+#include "experiments/lab/busy_machine.h"
 #include "experiments/lab/inputs.h"
 #include "experiments/lab/plan.h"
 #include "experiments/lab/process.h"
 #include "experiments/lab/progress.h"
 #include "experiments/lab/run_log.h"
 
+#include <dlfcn.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
@@ -28,9 +30,9 @@ static const char *record_path(Lab *lab, const char *folder, size_t benchmark) {
     return lab_format(lab, "%s/raw/b%zu-record.json", folder, benchmark);
 }
 
-// NaN, after a message, if the run failed.
+// NaN, after a message, if the run failed. The machine's load is added to `loads`.
 static double time_run(Lab *lab, const Experiment *experiment, const char *folder, size_t benchmark,
-                       const Strings *flags) {
+                       const Strings *flags, Numbers *loads) {
     Invocation invocation = {experiment, folder, benchmark,
                              .output_path = lab_format(lab, "%s/raw/b%zu.txt", folder, benchmark)};
     lab_append(lab, &invocation.command, &experiment->configurations.items[0].command);
@@ -40,6 +42,7 @@ static double time_run(Lab *lab, const Experiment *experiment, const char *folde
     // not.
     bool is_recording = lab_has_prefix(VECTOR_LAST(flags), "--record-run=");
     inputs_admit(lab, experiment, folder, is_recording ? json_object_get(outcome, "inputs") : NULL);
+    ARENA_PUSH(&lab->arena, loads, lab_number_member(outcome, "load"));
     if (strcmp(lab_text_member(outcome, "status"), "ok") == 0)
         return lab_number_member(outcome, "wall_ms");
     fprintf(stderr, "dyno-lab: %s with %s: %s: %s\n", experiment->benchmarks.items[benchmark].name,
@@ -53,10 +56,11 @@ static bool make_record(Lab *lab, const Experiment *experiment, const char *fold
     invocation_write_scripts(lab, experiment, folder, benchmark);
     const char *run_path = lab_format(lab, "%s/raw/b%zu-run.json", folder, benchmark);
     json_auto_t *runs = json_array();
+    Numbers loads = {0};
     for (size_t run = 0; run < RECORD_RUNS; run++) {
         Strings flags = STRINGS(lab, recording_flags[run][0], recording_flags[run][1],
                                 lab_format(lab, "--record-run=%s", run_path));
-        if (isnan(time_run(lab, experiment, folder, benchmark, &flags)))
+        if (isnan(time_run(lab, experiment, folder, benchmark, &flags, &loads)))
             return false;
         json_array_append_new(runs, lab_read_json(run_path));
         remove(run_path);
@@ -64,14 +68,16 @@ static bool make_record(Lab *lab, const Experiment *experiment, const char *fold
     Numbers references = {0};
     Strings flags = reference_flags(lab);
     for (int run = 0; run < REFERENCE_RUNS; run++) {
-        ARENA_PUSH(&lab->arena, &references, time_run(lab, experiment, folder, benchmark, &flags));
+        ARENA_PUSH(&lab->arena, &references,
+                   time_run(lab, experiment, folder, benchmark, &flags, &loads));
         if (isnan(VECTOR_LAST(&references)))
             return false;
     }
     statistics_sort(&references);
-    json_auto_t *record = json_pack(
-        "{so sf sO}", "name", lab_json_string(experiment->benchmarks.items[benchmark].name),
-        "reference_ms", statistics_percentile(&references, 50), "runs", runs);
+    json_auto_t *record = json_pack("{so sf sf sO}", "name",
+                                    lab_json_string(experiment->benchmarks.items[benchmark].name),
+                                    "reference_ms", statistics_percentile(&references, 50), "load",
+                                    statistics_mean(&loads), "runs", runs);
     char *text = json_dumps(record, JSON_COMPACT);
     lab_write_text(lab, record_path(lab, folder, benchmark), text);
     free(text);
@@ -98,6 +104,43 @@ json_t *records_describe_engine(Lab *lab, const char *folder) {
     return engine;
 }
 
+// Each record is judged by itself, since quiet ones do not make up for it.
+Strings records_warnings(Lab *lab, const char *folder, const Records *records) {
+    Strings warnings = {0};
+    json_auto_t *engine = records_describe_engine(lab, folder);
+    VECTOR_FOR_EACH (record, records) {
+        const char *busy = busy_machine_warning(lab, &(Numbers){&record->program.load, 1}, engine);
+        if (busy)
+            ARENA_PUSH(&lab->arena, &warnings,
+                       lab_format(lab,
+                                  "%s That distorts the record of %s: delete raw/b%zu-record.json "
+                                  "and record again.",
+                                  busy, record->program.name, record->benchmark));
+    }
+    return warnings;
+}
+
+void records_print_warnings(const Strings *warnings) {
+    VECTOR_FOR_EACH (warning, warnings)
+        printf("%s\n", *warning);
+}
+
+static void warn_of_records(Lab *lab, const Experiment *experiment, const char *folder) {
+    Records records = {0};
+    for (size_t benchmark = 0; benchmark < experiment->benchmarks.count; benchmark++) {
+        const char *path = record_path(lab, folder, benchmark);
+        if (!lab_is_file(path))
+            continue;
+        json_auto_t *record = lab_read_json(path);
+        ARENA_PUSH(&lab->arena, &records,
+                   (Record){benchmark,
+                            {experiment->benchmarks.items[benchmark].name,
+                             .load = lab_number_member(record, "load")}});
+    }
+    Strings warnings = records_warnings(lab, folder, &records);
+    records_print_warnings(&warnings);
+}
+
 bool records_make(Lab *lab, const Experiment *experiment, const char *folder) {
     if (experiment->configurations.count != 1 ||
         experiment->configurations.items[0].heap_multiple > 0)
@@ -119,8 +162,18 @@ bool records_make(Lab *lab, const Experiment *experiment, const char *folder) {
             is_complete &= make_record(lab, experiment, folder, benchmark);
     }
     progress_finish();
+    warn_of_records(lab, experiment, folder);
     printf("Records: %s\n", folder);
     return is_complete;
+}
+
+// Of the engine's files, only this one takes part in a simulation. All policies share it here.
+static void refuse_edited_rules(void) {
+    VECTOR_FOR_EACH (object, plugin_objects())
+        if (dlsym(object->handle, "policy_decide"))
+            lab_fail(EXIT_BAD_USAGE,
+                     "%s has its own core/runtime/tiering_rules.c, which the simulator cannot use",
+                     object->path);
 }
 
 Records records_read(Lab *lab, const char *folder, const Strings *names, const Strings *plugins) {
@@ -128,6 +181,7 @@ Records records_read(Lab *lab, const char *folder, const Strings *names, const S
     VECTOR_FOR_EACH (plugin, plugins)
         if (!plugin_load(*plugin, &complaint))
             lab_fail(EXIT_BAD_USAGE, "%s", complaint.text);
+    refuse_edited_rules();
     json_auto_t *plan = plan_read(lab, folder);
     const json_t *benchmarks = json_object_get(json_object_get(plan, "experiment"), "benchmarks");
     Records records = {0};
@@ -174,6 +228,7 @@ typedef struct Comparison {
 // A round runs every policy on one benchmark, back to back and in a random order. The last time is
 // that of the record's own reference run, which shows how fast the machine is just now.
 static json_t *run_round(Lab *lab, const Comparison *comparison, size_t benchmark) {
+    Numbers loads = {0};
     const RealRuns *runs = comparison->runs;
     size_t count = runs->policies.count + 1, *order = ARENA_ARRAY(&lab->arena, size_t, count);
     json_t *times = json_array();
@@ -189,12 +244,14 @@ static json_t *run_round(Lab *lab, const Comparison *comparison, size_t benchmar
                 ? reference_flags(lab)
                 : STRINGS(lab, lab_format(lab, "--tiering=%s", runs->policies.items[order[index]]));
         lab_append(lab, &flags, &comparison->plugin_flags);
-        double time = time_run(lab, &comparison->experiment, runs->folder, benchmark, &flags);
+        double time =
+            time_run(lab, &comparison->experiment, runs->folder, benchmark, &flags, &loads);
         if (isnan(time))
             exit(EXIT_LAB_FAILED);
         json_array_set_new(times, order[index], json_real(time));
     }
-    return times;
+    return json_pack("{so so sf}", "policies", lab_json_strings(&runs->policies), "wall_ms", times,
+                     "load", statistics_mean(&loads));
 }
 
 static Comparison start_comparison(Lab *lab, const RealRuns *runs) {
@@ -216,8 +273,9 @@ static Comparison start_comparison(Lab *lab, const RealRuns *runs) {
     return comparison;
 }
 
-Numbers *records_run(Lab *lab, const Records *records, const RealRuns *runs) {
+Numbers *records_run(Lab *lab, const Records *records, const RealRuns *runs, Strings *warnings) {
     Comparison comparison = start_comparison(lab, runs);
+    Numbers loads = {0};
     size_t policies = runs->policies.count, rounds = (size_t)runs->invocations * records->count;
     Numbers *times = ARENA_ARRAY(&lab->arena, Numbers, records->count * policies);
     Progress progress = progress_start(0, rounds * policies);
@@ -227,11 +285,12 @@ Numbers *records_run(Lab *lab, const Records *records, const RealRuns *runs) {
         const char *path = lab_format(lab, "%s/raw/b%zu-%s-%zu.json", runs->folder, benchmark,
                                       comparison.identity, round / records->count);
         if (!lab_is_file(path)) {
-            json_auto_t *fresh = json_pack("{so so}", "policies", lab_json_strings(&runs->policies),
-                                           "wall_ms", run_round(lab, &comparison, benchmark));
+            json_auto_t *fresh = run_round(lab, &comparison, benchmark);
             lab_write_json(lab, path, fresh);
         }
         json_auto_t *outcome = lab_read_json(path);
+        if (json_object_get(outcome, "load"))
+            ARENA_PUSH(&lab->arena, &loads, lab_number_member(outcome, "load"));
         const json_t *wall_ms = json_object_get(outcome, "wall_ms");
         double drift = 1e6 * json_number_value(json_array_get(wall_ms, policies)) /
                        records->items[record].program.reference_ns;
@@ -240,6 +299,10 @@ Numbers *records_run(Lab *lab, const Records *records, const RealRuns *runs) {
                        json_number_value(json_array_get(wall_ms, policy)) / drift);
     }
     progress_finish();
+    json_auto_t *engine = records_describe_engine(lab, runs->folder);
+    const char *busy = busy_machine_warning(lab, &loads, engine);
+    if (busy)
+        ARENA_PUSH(&lab->arena, warnings, lab_format(lab, "%s That distorts the real runs.", busy));
     gsl_rng_free(comparison.random);
     json_decref(comparison.experiment.source.overrides);
     json_decref(lab->saved_scripts);

@@ -20,6 +20,10 @@ typedef VECTOR(Record) Records;
 // With no names, all that the folder has. It also loads the plug-ins into the lab.
 Records records_read(Lab *lab, const char *folder, const Strings *names, const Strings *plugins);
 
+// A sentence for each record that was made on a busy machine.
+Strings records_warnings(Lab *lab, const char *folder, const Records *records);
+void records_print_warnings(const Strings *warnings);
+
 // Ends the lab if there is no such policy.
 PluginChoice records_choose_policy(const char *text);
 
@@ -31,8 +35,8 @@ typedef struct RealRuns {
 
 // The milliseconds of whole processes, by record and then by policy, at the speed that the
 // machine had while it recorded. Outcomes are kept in the folder, so asking again resumes or
-// extends them.
-Numbers *records_run(Lab *lab, const Records *records, const RealRuns *runs);
+// extends them. It adds to `warnings` if the machine was busy.
+Numbers *records_run(Lab *lab, const Records *records, const RealRuns *runs, Strings *warnings);
 
 // The geometric mean over the records of one policy's time over another's. Runs are paired by
 // round, which takes the machine's drift out of the interval.

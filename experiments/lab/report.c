@@ -336,6 +336,7 @@ bool report_build(Lab *lab, const char *folder) {
     bool has_data = true;
     if (lab_is_file(regret_path(lab, folder))) {
         regret_describe(lab, &results, &report.overview.tables, &report.overview.charts);
+        report.caveats = lab_strings_of(lab, json_object_get(results.engine, "warnings"));
         table_print_text(lab, stdout, report.overview.tables.items, 1);
     } else {
         has_data = analyse_runs(&report, &results);

@@ -22,6 +22,7 @@ typedef struct Study {
     Outcome *oracles;        // By record.
     Outcome *outcomes;       // By record and then by policy, as the next is.
     Numbers *real_ms;        // Or NULL.
+    Strings warnings;
 } Study;
 
 static size_t cell_of(const Study *study, size_t record, size_t policy) {
@@ -267,7 +268,9 @@ static void publish(const Study *study, const RealRuns *runs, const char *folder
     Results results = results_open(lab, runs->folder);
     publication_start(lab, &results, folder);
     results_free(&results);
-    json_auto_t *entries = json_pack("[o]", records_describe_engine(lab, runs->folder));
+    json_t *engine = records_describe_engine(lab, runs->folder);
+    json_object_set_new(engine, "warnings", lab_json_strings(&study->warnings));
+    json_auto_t *entries = json_pack("[o]", engine);
     for (size_t record = 0; record < study->records->count; record++)
         for (size_t policy = 0; policy < study->policies->count; policy++)
             json_array_append_new(
@@ -298,10 +301,12 @@ void simulate_records(Lab *lab, const Records *records, const SimulateRequest *r
     print_times(&study);
     print_regrets(&study);
     fflush(stdout);
+    study.warnings = request->warnings;
     if (request->runs.invocations) {
-        study.real_ms = records_run(lab, records, &request->runs);
+        study.real_ms = records_run(lab, records, &request->runs, &study.warnings);
         print_confirmation(&study);
     }
+    records_print_warnings(&study.warnings);
     if (request->csv)
         write_csv(&study, request->csv);
     if (request->out)
@@ -324,6 +329,7 @@ static Strings list_policies(Lab *lab) {
 void simulate_command(Lab *lab, SimulateRequest *request) {
     Records records =
         records_read(lab, request->runs.folder, &request->only, &request->runs.plugins);
+    request->warnings = records_warnings(lab, request->runs.folder, &records);
     if (!request->runs.policies.count)
         request->runs.policies = list_policies(lab);
     simulate_records(lab, &records, request);

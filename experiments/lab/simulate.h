@@ -10,6 +10,7 @@ typedef struct SimulateRequest {
     const char *out;    // A folder to publish in, or NULL.
     const char *winner; // A policy that tables call "winner", or NULL.
     bool explains;
+    Strings warnings; // Of the records that the result rests on.
 } SimulateRequest;
 
 void simulate_command(Lab *lab, SimulateRequest *request);

@@ -187,6 +187,7 @@ void tune_command(Lab *lab, TuneRequest *request) {
     if (!runs->policies.count)
         lab_fail(EXIT_BAD_USAGE, "give the policy to tune as --tiering=NAME");
     Records records = records_read(lab, runs->folder, &request->judging.only, &runs->plugins);
+    request->judging.warnings = records_warnings(lab, runs->folder, &records);
     VECTOR_FOR_EACH (policy, &runs->policies) {
         PluginChoice choice = records_choose_policy(*policy);
         plugin_choice_free(&choice);

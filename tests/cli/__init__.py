@@ -27,6 +27,11 @@ EXAMPLES = PREFIX / "share/doc/dyno/examples"
 Event = dict[str, Any]
 
 
+def compiler() -> list[str]:
+    """The command that built Dyno."""
+    return shlex.split(re.findall("^CC = (.*)", (DYNO.parent / "Makefile").read_text(), re.M)[0])
+
+
 class CommandTest(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -74,6 +79,5 @@ class InstalledTest(CommandTest):
 
     def compile(self, *arguments: str | Path, libraries: str = "") -> None:
         """One command, with the compiler that built Dyno."""
-        compiler = re.findall("^CC = (.*)", (DYNO.parent / "Makefile").read_text(), re.M)[0]
-        self.shell(f"{compiler} -O1 -Wall -Werror {shlex.join(map(str, arguments))} "
+        self.shell(f"{shlex.join(compiler())} -O1 -Wall -Werror {shlex.join(map(str, arguments))} "
                    f"$(pkg-config --cflags {libraries} dyno)")

@@ -1,11 +1,13 @@
 """dyno-lab record, simulate and tune."""
 import csv
 import json
+import math
 import re
 import shutil
+import statistics
 from typing import Any
 
-from cli import EXAMPLES, INSTALLED_LAB, LAB, InstalledTest
+from cli import EXAMPLES, INSTALLED_LAB, LAB, InstalledTest, compiler
 
 PROGRAM = """
     function hot(x) { let sum = 0; for (let i = 0; i < 10; i++) sum = (sum + x * i) | 0; return sum; }
@@ -94,6 +96,86 @@ class Simulator(InstalledTest):
                 if event["type"] == "compile"]
         self.assertEqual((int(rows[policy]["baseline_compiles"]), rows[policy]["optimizing_compiles"]),
                          (len(real), "0"))
+
+    def test_hotspot_follows_loop_code_as_in_the_engine(self) -> None:
+        self.write("a.js", "function f() { for (let i = 2e5; i--;); } for (let i = 50; i--;) f();")
+        self.expect(0, LAB, "record", "a.js", "--out=records")
+        real = [event["tier"] for event in self.events(0, "--tiering=hotspot", "--predictable", "a.js")
+                if event["type"] == "compile"]
+        row = self.simulate("--tiering=hotspot")[1]["hotspot"]
+        self.assertEqual((row["baseline_compiles"], row["optimizing_compiles"]), ("1", "2"))
+        self.assertEqual(real, ["baseline", "optimizing", "optimizing"])
+
+    def test_columns_of_real_times_and_regret(self) -> None:
+        """Real times are planted in the kept rounds. Student's t is from a table."""
+        def interval(logs: list[float], t: float) -> list[float]:
+            error = t * statistics.stdev(logs) / math.sqrt(len(logs))
+            return [math.exp(statistics.mean(logs) + side * error) for side in (0, -1, 1)]
+
+        def table(name: str) -> list[dict[str, str]]:
+            with open(self.folder / name, newline="", encoding="utf-8") as file:
+                return list(csv.DictReader(file))
+
+        self.record("a.js", "b.js")
+        self.invent(10 ** 6)
+        self.invent(10 ** 5, index=1)
+        options = "--tiering=eager", f"--tiering={NEVER}", "--confirm=3"
+        self.simulate(*options)
+        ratios = [2.0, 3.0, 5.0]
+        for benchmark, reference_ms in enumerate((102, 12)):
+            for path, ratio in zip(sorted(self.folder.glob(f"records/raw/b{benchmark}-*-?.json")), ratios,
+                                   strict=True):
+                # The machine runs at half the speed that it had while recording.
+                path.write_text(json.dumps({"wall_ms": [20, 20 * ratio, 2 * reference_ms]}))
+        self.simulate(*options, "--out=paper")
+        rows = table("out.csv")
+        self.assertEqual([(row["benchmark"], row["policy"]) for row in rows],
+                         [(name, policy) for name in ("a.js", "b.js") for policy in ("eager", NEVER)])
+        for row, real_ms in zip(rows, 2 * [10, 10 * 30 ** (1 / 3)]):
+            self.assertAlmostEqual(float(row["real_ms"]) / real_ms, 1, 4)
+        never = table("paper/regret.csv")[1]
+        logs = [math.log(float(row["simulated_ms"]) / float(row["oracle_ms"])) for row in rows[1::2]]
+        # Each benchmark has the same three ratios: half the variance of one, with four degrees of freedom.
+        expected = [*(value - 1 for value in interval(logs, 12.7062)),
+                    *interval(list(map(math.log, ratios)), 2.7764 / math.sqrt(2))]
+        self.assertEqual(list(never), ["policy", "regret", "regret_low", "regret_high",
+                                       "real_ratio", "real_ratio_low", "real_ratio_high"])
+        for column, value in zip(list(never)[1:], expected):
+            self.assertAlmostEqual(float(never[column]) / value, 1, 3, column)
+
+    def test_a_round_times_the_policy_that_it_names(self) -> None:
+        """A policy that sleeps takes at least that long, whatever the machine does."""
+        self.record("a.js")
+        self.compile(self.write("slow.c", (EXAMPLES / "backoff.c").read_text().replace(
+            "DYNO_PLUGIN", """#include <unistd.h>
+            __attribute__((constructor)) static void nap(int count, char **words) {
+                while (count--) if (!strcmp(words[count], "--tiering=backoff")) usleep(300000);
+            }
+            DYNO_PLUGIN""")), "-shared", "-o", "slow.so")
+        self.expect(0, INSTALLED_LAB, "simulate", "records", "--plugin=slow.so", "--tiering=v8",
+                    "--tiering=backoff", "--confirm=3")
+        rounds = [json.loads(path.read_text()) for path in self.folder.glob("records/raw/b0-*-?.json")]
+        self.assertEqual([round["wall_ms"][1] >= 300 for round in rounds], 3 * [True])
+
+    def test_a_busy_machine_is_reported_wherever_it_matters(self) -> None:
+        def lab(load: int, *arguments: str) -> str:
+            return self.expect(0, "env", f"LD_PRELOAD={self.folder}/load.so", f"LOAD={load}", LAB,
+                               *arguments).stdout
+
+        self.write("load.c", """#include <stdlib.h>
+            int getloadavg(double *loads, int count) { *loads = atof(getenv("LOAD")); return 1; }""")
+        self.expect(0, *compiler(), "-shared", "-fPIC", "load.c", "-o", "load.so")
+        busy = "The machine was busy: its load averaged 9000.0 on"
+        record = "record", self.write("a.js", PROGRAM), self.write("b.js", PROGRAM), "--out=records"
+        self.assertNotIn("busy", lab(0, *record) + lab(9000, "simulate", "records"))
+        self.assertRegex(lab(9000, "simulate", "records", "--tiering=v8", "--confirm=1"),
+                         f"{busy}.*real runs")
+        (self.folder / "records/raw/b0-record.json").unlink()
+        for load, arguments in ((9000, record), (0, ("simulate", "records", "--out=paper")),
+                                (0, ("tune", "records", "--tiering=v8", "--trials=1", "--confirm=0"))):
+            self.assertEqual(re.findall(f"{busy}.* record of (.*?):", lab(load, *arguments)), ["a.js"])
+        self.assertIn(busy, (self.folder / "paper/report.html").read_text())
+        self.assertNotIn("busy", lab(0, "simulate", "records", "--only=b.js"))
 
     def test_every_policy_and_a_plugin(self) -> None:
         self.record("a.js")
