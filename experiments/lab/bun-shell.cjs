@@ -1,15 +1,16 @@
 // Bun is made a shell as Node is. It opens files without the C library, where the lab's watcher
-// cannot see, so this script keeps the watcher's log for it: see watcher.h.
+// cannot see, so this script keeps the watcher's log for it: see watcher.h. All that it
+// touches adds to the peak memory of a run, so it uses no module but "fs".
 const fs = require("fs");
-const { dirname, isAbsolute, join } = require("path");
-const { fileURLToPath } = require("url");
 const { appendFileSync, statSync } = fs;
 const log = process.env.DYNO_LAB_WATCH_LOG;
 const noted = new Set();
+const isAbsolute = (path) => path.startsWith("/");
 
 function stampOf(path) {
   try {
-    const status = statSync(path, { bigint: true });
+    const status = statSync(path, { bigint: true, throwIfNoEntry: false });
+    if (!status) return "absent";
     return status.isFile() ? `${status.ino}-${status.size}-${status.ctimeNs}` : null;
   } catch {
     return "absent";
@@ -17,7 +18,7 @@ function stampOf(path) {
 }
 
 function note(file, isMade) {
-  if (file instanceof URL) file = fileURLToPath(file);
+  if (file instanceof URL) file = Bun.fileURLToPath(file);
   if (!log || typeof file !== "string" || noted.has(file)) return;
   noted.add(file);
   const stamp = isMade ? "made" : stampOf(file);
@@ -32,35 +33,46 @@ function watch(owner, name, makes = () => false) {
   }, original);
 }
 
-const truncates = (flags) => String(flags).startsWith("w");
-for (const name of ["readFileSync", "readFile", "createReadStream"]) watch(fs, name);
-for (const name of ["writeFileSync", "writeFile", "createWriteStream"]) watch(fs, name, () => true);
-for (const name of ["openSync", "open"]) watch(fs, name, truncates);
-watch(fs.promises, "readFile");
-watch(fs.promises, "writeFile", () => true);
-watch(fs.promises, "open", truncates);
-watch(Bun, "file");
-watch(Bun, "write", () => true);
+const noteLoadedModules = () => Object.keys(require.cache).filter(isAbsolute).forEach((path) => note(path));
 
-let isResolving = false;
+// Scripts have only load and read. The rest waits for a module, which can import "fs".
+function watchModules() {
+  const truncates = (flags) => String(flags).startsWith("w");
+  for (const name of ["readFile", "createReadStream"]) watch(fs, name);
+  for (const name of ["writeFileSync", "writeFile", "createWriteStream"]) watch(fs, name, () => true);
+  for (const name of ["openSync", "open"]) watch(fs, name, truncates);
+  watch(fs.promises, "readFile");
+  watch(fs.promises, "writeFile", () => true);
+  watch(fs.promises, "open", truncates);
+  // The hook below misses packages that are named without an extension.
+  process.on("exit", noteLoadedModules);
+}
+
+let hasModules = false, isResolving = false;
 function noteModule({ path, importer }) {
-  if (isResolving) return;
-  isResolving = true;
-  if (/^\.{0,2}\//.test(path)) note(isAbsolute(path) ? path : join(dirname(importer), path));
+  if (isResolving || importer === __filename) return;
+  if (!hasModules) watchModules();
+  hasModules = isResolving = true;
+  const folder = importer.slice(0, importer.lastIndexOf("/") + 1);
+  if (isAbsolute(path)) note(path);
+  else if (path.startsWith(".")) note(folder + (path.startsWith("./") ? path.slice(2) : path));
   try {
-    const resolved = Bun.resolveSync(path, dirname(importer));
+    const resolved = Bun.resolveSync(path, folder);
     if (isAbsolute(resolved)) note(resolved);
   } catch {} // Bun reports it when it tries for itself.
   isResolving = false;
 }
 
-// The hook misses what was preloaded, and packages that are named without an extension.
-const noteLoadedModules = () => Object.keys(require.cache).filter(isAbsolute).forEach((path) => note(path));
-noteLoadedModules();
-process.on("exit", noteLoadedModules);
+watch(fs, "readFileSync");
+watch(Bun, "file");
+watch(Bun, "write", () => true);
 Bun.plugin({ name: "dyno-lab", setup: (build) => build.onResolve({ filter: /./ }, noteModule) });
 
-const settings = process.execArgv.join(" ").matchAll(/(?:--config|-c|--env-file|--tsconfig-override)[= ](\S+)/g);
-for (const path of ["bunfig.toml", ".env", ...Array.from(settings, (match) => match[1])]) note(path);
+// What Bun has read already. The lab's own flag is the only one unless the user gave some.
+for (const path of ["bunfig.toml", ".env", `${__dirname}/node-shell.cjs`, __filename]) note(path);
+if (process.execArgv.length > 1 || stampOf("bunfig.toml") !== "absent") noteLoadedModules();
+process.execArgv.flatMap((word) => word.split("=")).forEach((word, index, words) => {
+  if (["--config", "-c", "--env-file", "--tsconfig-override"].includes(word)) note(words[index + 1]);
+});
 
 require("./node-shell.cjs");

@@ -45,7 +45,7 @@ var dynoLab = (function (global, print, quit, clock, now, stringify, round, dyno
   // The detail is one line, of whole characters.
   function tellFailure(failure, thrown, place) {
     var detail = describe(thrown).slice(0, 300) + (place ? " (" + place + ")" : "");
-    tell({ failure: failure, detail: detail.replace(/[\0- ]+/g, " ").replace(/\p{Surrogate}/gu, "?") });
+    tell({ failure: failure, detail: detail.replace(/[\0- ]+/g, " ").replace(/[\ud800-\udfff]/gu, "?") });
   }
 
   function uncaught(thrown, place) {

@@ -97,11 +97,14 @@ static size_t count_in(Lab *lab, const char *tokens, const char *before, const c
     return count;
 }
 
-static size_t count(Inquiry *inquiry, const char *before, const char *name, const char *after) {
+static const char *all_tokens(Inquiry *inquiry) {
     if (!inquiry->all_tokens)
-        inquiry->all_tokens =
-            tokens_of(inquiry->lab, inquiry->benchmark->adapter, &inquiry->scripts);
-    return count_in(inquiry->lab, inquiry->all_tokens, before, name, after);
+        inquiry->all_tokens = tokens_of(inquiry->lab, inquiry->benchmark->adapter, &inquiry->scripts);
+    return inquiry->all_tokens;
+}
+
+static size_t count(Inquiry *inquiry, const char *before, const char *name, const char *after) {
+    return count_in(inquiry->lab, all_tokens(inquiry), before, name, after);
 }
 
 static bool uses_method(Inquiry *inquiry, const char *name) {
@@ -109,11 +112,29 @@ static bool uses_method(Inquiry *inquiry, const char *name) {
            count(inquiry, " .", name, "= ") + count(inquiry, " super .", name, "");
 }
 
-// As a script does that has a harness of its own.
+// Leaves out the braces that follow the class or object of this name, and all within them.
+static const char *without_body(Lab *lab, const char *tokens, const char *name) {
+    const char *start = strstr(tokens, lab_format(lab, " class %s ", name))
+                            ?: strstr(tokens, lab_format(lab, " %s = ", name));
+    const char *end = start ? start + strcspn(start, "{;") : "";
+    if (*end != '{')
+        return tokens;
+    start = end++;
+    for (size_t depth = 1; depth && *end; end++)
+        depth += (size_t)((*end == '{') - (*end == '}'));
+    return lab_format(lab, "%.*s;%s", (int)(start - tokens), tokens, end);
+}
+
+// Whether other code runs it, as in a script that has a harness of its own.
 static bool uses_class(Inquiry *inquiry, const char *name) {
-    return count(inquiry, " new", name, "") || count(inquiry, " extends", name, "") ||
-           count(inquiry, "", name, "( ") > count(inquiry, " function", name, "( ") ||
-           count(inquiry, "", name, ". ") > count(inquiry, "", name, ". prototype ");
+    Lab *lab = inquiry->lab;
+    const char *tokens = without_body(lab, all_tokens(inquiry), name);
+    const char *member = lab_format(lab, " %s . ", name);
+    for (const char *use = tokens; (use = strstr(use, member)); use++)
+        if (lab_has_prefix(skip_name(use + strlen(member)), " ( "))
+            return true;
+    return count_in(lab, tokens, " new", name, "") || count_in(lab, tokens, " extends", name, "") ||
+           count_in(lab, tokens, "", name, "( ") > count_in(lab, tokens, " function", name, "( ");
 }
 
 static bool declares(Lab *lab, const char *tokens, const char *name) {
@@ -122,10 +143,16 @@ static bool declares(Lab *lab, const char *tokens, const char *name) {
            count_in(lab, tokens, "", name, "= ") > count_in(lab, tokens, "", name, "= = ");
 }
 
-static bool resembles(const char *name, const char *wanted) {
+// Many words are near a short one, so their first letters must agree too. A longer name, such as
+// initTable, may be reached as this["init" + part].
+static bool resembles(Inquiry *inquiry, const char *name, const char *wanted) {
+    enum { SHORT_WORD = 4 };
+    name += strspn(name, "_");
+    if (nearest_name(name, (const char *const[]){wanted, NULL}))
+        return strlen(wanted) > SHORT_WORD || tolower((uint8_t)*name) == *wanted;
     size_t shared = MIN(strlen(name), strlen(wanted));
-    return nearest_name(name, (const char *const[]){wanted, NULL}) ||
-           (shared >= strlen("init") && strncasecmp(name, wanted, shared) == 0);
+    return shared >= SHORT_WORD && strncasecmp(name, wanted, shared) == 0 &&
+           !count(inquiry, "", "this", "[ ");
 }
 
 // A method that stands where `wanted` was meant to: it has a like name, and nothing calls it.
@@ -136,11 +163,11 @@ static const char *find_stand_in(Inquiry *inquiry, const json_t *told, const cha
     if (lab_has_string(&methods, wanted))
         return NULL;
     VECTOR_FOR_EACH (name, &methods)
-        if (resembles(*name, wanted) && !uses_method(inquiry, *name))
+        if (resembles(inquiry, *name, wanted) && !uses_method(inquiry, *name))
             return lab_format(lab, "nothing calls the method %s(). Did you mean %s()?", *name,
                               wanted);
     VECTOR_FOR_EACH (name, &statics)
-        if (resembles(*name, wanted) && !uses_method(inquiry, *name))
+        if (resembles(inquiry, *name, wanted) && !uses_method(inquiry, *name))
             return lab_format(
                 lab, "nothing calls the static method %s(). Did you mean %s(), without static?",
                 *name, wanted);
@@ -178,6 +205,12 @@ static const char *check_found(Inquiry *inquiry, const json_t *told) {
                       methods.count ? lab_join(lab, &methods, ", ") : "none");
 }
 
+// A plain script may have a method or a function of that name for its own use.
+static bool calls_run_iteration(Inquiry *inquiry) {
+    return uses_method(inquiry, "runIteration") ||
+           (declares(inquiry->lab, all_tokens(inquiry), "runIteration") && count(inquiry, "", "runIteration", "") > 1);
+}
+
 // The driver reached nothing. That is a mistake unless the benchmark is a plain script.
 static const char *check_unreached(Inquiry *inquiry, const json_t *told) {
     Lab *lab = inquiry->lab;
@@ -189,8 +222,7 @@ static const char *check_unreached(Inquiry *inquiry, const json_t *told) {
     bool has_class = count_in(lab, own, "", name, "") &&
                      (declares(lab, own, name) || count(inquiry, " class", name, ""));
     bool has_method = count_in(lab, own, "", "runIteration", "");
-    if (has_class ? !has_method && uses_class(inquiry, name)
-                  : !has_method || uses_method(inquiry, "runIteration"))
+    if (has_class ? !has_method && uses_class(inquiry, name) : !has_method || calls_run_iteration(inquiry))
         return NULL;
     const char *remedy = json_object_get(told, "loaded") == NULL ? "quit() was called first"
                          : invocation_is_module(benchmark)

@@ -1,6 +1,5 @@
 // Makes Node a shell like the others: it runs each file as a global script, with print and read.
 const { readFileSync, writeSync } = require("fs");
-const { pathToFileURL } = require("url");
 const { constants, runInThisContext } = require("vm");
 
 const load = (filename) =>
@@ -26,6 +25,6 @@ const readClock = () => Math.max(...Array.from({ length: 20 }, () => Number(nano
 
 dynoLab.runFiles(files, {
   load,
-  importModule: (path) => import(process.isBun ? path : pathToFileURL(path)),
+  importModule: (path) => import(process.isBun ? path : require("url").pathToFileURL(path)),
   ...(process.isBun ? { printMark: (text) => writeSync(2, text + "\n") } : { readClock }),
 });

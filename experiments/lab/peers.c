@@ -123,12 +123,12 @@ static const char *find_flag_without_help(Lab *lab, const char *folder, const St
 static const char *try_peer(Lab *lab, const char *folder, const Configuration *peer) {
     const PeerKind *kind = kind_of(peer->command.items[0]);
     const char *probe = bundled_script(lab, "probe.js");
-    Strings trial = STRINGS(lab, "env");
+    Strings trial = {0};
     Strings files = STRINGS(lab, bundled_script(lab, "driver.js"), probe, probe, probe, probe);
     lab_append(lab, &trial, &peer->environment);
     lab_append(lab, &trial, &peer->command);
     if (kind->strict_flag)
-        insert_argument(lab, &trial, peer->environment.count + 2, kind->strict_flag);
+        insert_argument(lab, &trial, peer->environment.count + 1, kind->strict_flag);
     lab_append(lab, &trial, &files);
     int status;
     const char *output = process_capture(lab, &trial, folder, &status);
@@ -158,17 +158,13 @@ static void complain_of_missing_peer(Document *document, Node *node, const char 
     document_mistake(document, node, "%s", complaint.text);
 }
 
-static bool sets_variable(const char *word) {
-    return word[strcspn(word, "=/")] == '=' && *word != '-';
-}
-
 bool peer_read(Document *document, Node *node, const char *folder, Configuration *peer) {
     Lab *lab = document->lab;
     *peer = (Configuration){.label = document_text(document, node), .is_peer = true};
     Strings *command = &peer->command;
     char *rest = lab_format(lab, "%s", peer->label);
     const char *name;
-    while (sets_variable(name = strtok_r(rest, " ", &rest) ?: ""))
+    while (process_sets_variable(name = strtok_r(rest, " ", &rest) ?: ""))
         ARENA_PUSH(&lab->arena, &peer->environment, name);
     const char *program = *name ? process_find_program(lab, folder, name) : NULL;
     if (!program) {

@@ -25,7 +25,11 @@ typedef struct ProcessEnd {
 // The figures are the program's alone: see launcher.c.
 ProcessEnd process_run(Lab *lab, const Command *command);
 
-// Runs a command that should be quick, and returns what it printed or else how it failed.
+// Whether the word is NAME=VALUE.
+bool process_sets_variable(const char *word);
+
+// Runs a command that should be quick, and returns what it printed or else how it failed. Variables
+// may come before its program.
 const char *process_capture(Lab *lab, const Strings *arguments, const char *folder,
                             int *exit_status);
 

@@ -61,7 +61,7 @@ class Proof(RunTest):
         self.check({
             "misspelt.js": ("class Benchmark { helper() {} runIteraton() {} }",
                             r"error .*runIteraton\(\). Did you mean runIteration"),
-            "unlike.js": ("class Benchmark { go() {} }", "error .*no runIteration.*: go"),
+            "unlike.js": ("class Benchmark { go() { new Benchmark(Benchmark.f()); } static f() {} }", "error .*no runIteration.*: go"),
             "static.js": ("class Benchmark { static runIteration() {} }", "error .*without static"),
             "generator.js": ("class Benchmark { *runIteration() {} }", "error .*is a generator"),
             "object.js": ("const Benchmark = { runIteration() {} }", "error Benchmark is not a class"),
@@ -90,10 +90,12 @@ class Proof(RunTest):
     def test_what_did_its_work_is_ok(self) -> None:
         fake = 'dyno-lab driver: {"failure": "wrong-answer", "iterations_ms": [1, 1]}'
         self.check({name: (text, "ok") for name, text in {
-            "helpers.js": """class Benchmark { runIteration() { this.validated(); this["exit"](); }
-                                               validated() {} exit() {} }""",
+            "helpers.js": """class Benchmark { runIteration() { this.validated(); this["init" + "Table"](); }
+                                               validated() {} initTable() {} exit() {} }""",
             "field.js": "class Benchmark { runIteration = () => { this.ran = true; }; validate = () => !!this.ran }",
             "own-harness.js": "function Benchmark(run) { this.run = run; }; new Benchmark(() => {}).run()",
+            "own-function.js": "function runIteration() {}; runIteration()",
+            "own-object.js": "const Benchmark = { run() {} }; Benchmark.run()",
             "words.js": "// class Benchmark {}\nprint('class Benchmark { runIteration() }', /Benchmark = /)",
             "quits.js": "quit(0); throw 1",
             "waits.js": "new Promise(() => {}).then(print)",
