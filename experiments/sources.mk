@@ -72,13 +72,13 @@ dyno_lab_SOURCES += experiments/lab/window.c experiments/lab/window.h
 
 # What the lab runs programs with. A sanitizer would add its own memory to theirs.
 HELPER_CFLAGS = -std=gnu17 -Wall -Wextra -Wno-unused-parameter -fPIC $(WERROR)
-pkglibexec_PROGRAMS = dyno-lab-launcher dyno-lab-watcher.so
+pkglibexec_PROGRAMS = dyno-lab-launcher dyno-lab-watcher
 EXTRA_dyno_lab_DEPENDENCIES = $(pkglibexec_PROGRAMS)
 dyno_lab_launcher_SOURCES = experiments/lab/launcher.c experiments/lab/launcher.h
 dyno_lab_launcher_CFLAGS = $(HELPER_CFLAGS)
-dyno_lab_watcher_so_SOURCES = experiments/lab/watcher.c experiments/lab/watcher.h
-dyno_lab_watcher_so_CFLAGS = $(HELPER_CFLAGS)
-dyno_lab_watcher_so_LDFLAGS = -shared
+dyno_lab_watcher_SOURCES = experiments/lab/watcher.c experiments/lab/watcher.h
+dyno_lab_watcher_CFLAGS = $(HELPER_CFLAGS)
+dyno_lab_watcher_LDFLAGS = -shared
 
 driverdir = $(pkgdatadir)/lab
 dist_driver_DATA = experiments/lab/driver.js experiments/lab/node-shell.cjs

@@ -44,7 +44,8 @@ clean-local:
 
 print-lint-flags: header_digest.h
 	@echo -I$(abs_builddir) -I$(abs_srcdir) -I$(abs_srcdir)/core/include -D_GNU_SOURCE \
-		-DDYNO_BUILT_IN -DSOURCE_DATA=__FILE__ -DINSTALLED_DATA=PACKAGE_NAME $(AM_CFLAGS) -Werror \
+		-DDYNO_BUILT_IN -DSOURCE_DATA=__FILE__ -DINSTALLED_DATA=PACKAGE_NAME \
+		-DINSTALLED_HELPERS=PACKAGE_NAME $(AM_CFLAGS) -Werror \
 		$(ENGINE_LIBRARY_FLAGS) $(EDIT_CFLAGS) $(YAML_CFLAGS) $(JANSSON_CFLAGS) $(GSL_CFLAGS) \
 		$(CRITERION_CFLAGS) $(CPPFLAGS)
 

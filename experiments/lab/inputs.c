@@ -16,7 +16,7 @@ static const char *path_of_descriptor(Lab *lab, int descriptor) {
 
 InputWatch inputs_start_watch(Lab *lab, Strings *environment) {
     static const char preload[] = "LD_PRELOAD=";
-    const char *library = process_helper_path(lab, "dyno-lab-watcher.so");
+    const char *library = process_helper_path(lab, "dyno-lab-watcher");
     InputWatch watch = {memfd_create("inputs", MFD_CLOEXEC), open(library, O_RDONLY | O_CLOEXEC)};
     if (watch.log < 0 || watch.library < 0)
         lab_fail(EXIT_LAB_FAILED, "cannot use %s: %m", library);
@@ -85,7 +85,6 @@ static bool is_planned(const Invocation *invocation, const char *path) {
 static bool is_input(Lab *lab, const Invocation *invocation, const char *path,
                      const char *real_path) {
     return !is_of_the_system(path) && !is_of_the_system(real_path) &&
-           !is_planned(invocation, path) &&
            !within(lab_format(lab, "%s/raw", invocation->folder), real_path);
 }
 
@@ -107,11 +106,11 @@ json_t *inputs_end_watch(Lab *lab, const InputWatch *watch, const Invocation *in
             json_object_set_new_nocheck(made, real_path, json_true());
         if (json_object_get(made, real_path) || !is_input(lab, invocation, path, real_path))
             continue;
-        const char *hash = current_hash(lab, path);
+        const char *hash = is_planned(invocation, path) ? NULL : current_hash(lab, path);
         if (strcmp(stamp, file_stamp(path).text) != 0)
             *unsteady = lab_format(lab, "%s", path);
-        if (json_object_set_new(inputs, name_of(lab, invocation->experiment, path),
-                                json_string(hash)) != 0)
+        if (hash && json_object_set_new(inputs, name_of(lab, invocation->experiment, path),
+                                        json_string(hash)) != 0)
             lab_fail(EXIT_BAD_USAGE, "a run reads %s, whose path is not UTF-8", path);
     }
     free(log);

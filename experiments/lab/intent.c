@@ -99,7 +99,8 @@ static size_t count_in(Lab *lab, const char *tokens, const char *before, const c
 
 static const char *all_tokens(Inquiry *inquiry) {
     if (!inquiry->all_tokens)
-        inquiry->all_tokens = tokens_of(inquiry->lab, inquiry->benchmark->adapter, &inquiry->scripts);
+        inquiry->all_tokens =
+            tokens_of(inquiry->lab, inquiry->benchmark->adapter, &inquiry->scripts);
     return inquiry->all_tokens;
 }
 
@@ -208,7 +209,8 @@ static const char *check_found(Inquiry *inquiry, const json_t *told) {
 // A plain script may have a method or a function of that name for its own use.
 static bool calls_run_iteration(Inquiry *inquiry) {
     return uses_method(inquiry, "runIteration") ||
-           (declares(inquiry->lab, all_tokens(inquiry), "runIteration") && count(inquiry, "", "runIteration", "") > 1);
+           (declares(inquiry->lab, all_tokens(inquiry), "runIteration") &&
+            count(inquiry, "", "runIteration", "") > 1);
 }
 
 // The driver reached nothing. That is a mistake unless the benchmark is a plain script.
@@ -222,7 +224,8 @@ static const char *check_unreached(Inquiry *inquiry, const json_t *told) {
     bool has_class = count_in(lab, own, "", name, "") &&
                      (declares(lab, own, name) || count(inquiry, " class", name, ""));
     bool has_method = count_in(lab, own, "", "runIteration", "");
-    if (has_class ? !has_method && uses_class(inquiry, name) : !has_method || calls_run_iteration(inquiry))
+    if (has_class ? !has_method && uses_class(inquiry, name)
+                  : !has_method || calls_run_iteration(inquiry))
         return NULL;
     const char *remedy = json_object_get(told, "loaded") == NULL ? "quit() was called first"
                          : invocation_is_module(benchmark)

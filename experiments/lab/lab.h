@@ -4,6 +4,8 @@
 //   experiment.c   experiment file -> Experiment, checked
 //   plan.c         Experiment -> DIR/plan.json: every command that will be run
 //   runner.c       plan -> DIR/raw: an outcome, an event log and the output of each run
+//   invocation.c   one run, which launcher.c measures and watcher.c lists the files of; output.c
+//                  and intent.c help to judge it, and inputs.c hashes what it read
 //   slurm.c        the same, by one runner for each benchmark on a cluster
 //   digest.c       DIR/raw -> a digest of each cell, by the methods of utilization.c and latency.c;
 //                  publication.c keeps those in place of the logs

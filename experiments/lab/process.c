@@ -83,8 +83,11 @@ const char *process_capture(Lab *lab, const Strings *arguments, const char *fold
     uint32_t variables = 0;
     while (process_sets_variable(arguments->items[variables]))
         variables++;
-    Command command = {{arguments->items + variables, arguments->count - variables}, folder,
-                       CHECK_TIMEOUT_SECONDS, memfd_create("output", 0), .environment = {arguments->items, variables}};
+    Command command = {{arguments->items + variables, arguments->count - variables},
+                       folder,
+                       CHECK_TIMEOUT_SECONDS,
+                       memfd_create("output", 0),
+                       .environment = {arguments->items, variables}};
     ProcessEnd end = process_run(lab, &command);
     char output[64 * KIB];
     ssize_t length = pread(command.output, output, sizeof output, 0);

@@ -172,4 +172,4 @@ class Peers(PeerTest):
         self.write("e.yaml", json.dumps({"benchmarks": "wave-grid", "peers": peers}))
         complaints = self.expect(2, LAB, "run", "e.yaml", *ONCE).stderr
         self.assertEqual(complaints.count("does not start"), len(peers), complaints)
-        self.assertEqual(len(re.findall("(?i)does not start: .*no-?Such-?Flag", complaints)), len(peers), complaints)
+        self.assertEqual(len(re.findall("(?i)start: .*no-?Such-?Flag", complaints)), len(peers), complaints)

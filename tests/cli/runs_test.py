@@ -39,6 +39,13 @@ class Memory(RunTest):
             self.assertGreater(reported, witnessed * 0.9, path)
             self.assertLess(reported, witnessed * (2 if IS_SANITIZED else 1.15), path)
 
+    def test_time_holds_nothing_of_the_labs(self) -> None:
+        """A fork and an exec cost time for each page that the parent has written to."""
+        self.write("a.js", r"""const parent = read("/proc/self/status").match(/PPid:\s*(\d+)/)[1];
+                               print(read(`/proc/${parent}/status`).match(/RssAnon:\s*(\d+)/)[1]);""")
+        self.run_on({}, "a.js")
+        self.assertLess(int((self.folder / "out/raw/b0-c0-i0.txt").read_text()), 256)
+
 
 class Proof(RunTest):
     def test_modules_are_iterated(self) -> None:
@@ -61,7 +68,8 @@ class Proof(RunTest):
         self.check({
             "misspelt.js": ("class Benchmark { helper() {} runIteraton() {} }",
                             r"error .*runIteraton\(\). Did you mean runIteration"),
-            "unlike.js": ("class Benchmark { go() { new Benchmark(Benchmark.f()); } static f() {} }", "error .*no runIteration.*: go"),
+            "unlike.js": ("class Benchmark { go() { new Benchmark(Benchmark.f()); } static f() {} }",
+                          "error .*no runIteration.*: go"),
             "static.js": ("class Benchmark { static runIteration() {} }", "error .*without static"),
             "generator.js": ("class Benchmark { *runIteration() {} }", "error .*is a generator"),
             "object.js": ("const Benchmark = { runIteration() {} }", "error Benchmark is not a class"),
@@ -73,7 +81,8 @@ class Proof(RunTest):
             "imported.mjs": ("import { Benchmark } from './other.mjs'", unreached),
             "instance.mjs": ("class B { runIteration() {} }; export default new B()", "error .*not a class"),
             "default.mjs": ("export default class { runiteration() {} }", "error .*Did you mean"),
-            "quits.js": ("class Benchmark { runIteration() {} }; quit(0)", r"error quit\(\) was called before"),
+            "quits.js": ("class Benchmark { runIteration() {} }; quit(0)",
+                         r"error quit\(\) was called before"),
             "stuck.js": ("class Benchmark { runIteration() { return new Promise(() => {}); } }",
                          "error .*never settles"),
             "short.js": ("class Benchmark { runIteration() { Array.prototype.push = () => {}; } }",
@@ -92,7 +101,8 @@ class Proof(RunTest):
         self.check({name: (text, "ok") for name, text in {
             "helpers.js": """class Benchmark { runIteration() { this.validated(); this["init" + "Table"](); }
                                                validated() {} initTable() {} exit() {} }""",
-            "field.js": "class Benchmark { runIteration = () => { this.ran = true; }; validate = () => !!this.ran }",
+            "field.js": "class Benchmark { runIteration = () => { this.ran = true; };"
+                        "validate = () => !!this.ran }",
             "own-harness.js": "function Benchmark(run) { this.run = run; }; new Benchmark(() => {}).run()",
             "own-function.js": "function runIteration() {}; runIteration()",
             "own-object.js": "const Benchmark = { run() {} }; Benchmark.run()",
@@ -101,8 +111,8 @@ class Proof(RunTest):
             "waits.js": "new Promise(() => {}).then(print)",
             "prints.js": f"print('{fake}'); write('no newline')",
             "plain.mjs": "export default function main() {}; await main()"}.items()}, {})
-        self.assertEqual([run["benchmark"] for run in self.rows("runs.csv") if run["time_ms"] != run["wall_ms"]],
-                         ["helpers.js", "field.js"])
+        iterated = [run["benchmark"] for run in self.rows("runs.csv") if run["time_ms"] != run["wall_ms"]]
+        self.assertEqual(iterated, ["helpers.js", "field.js"])
 
     def test_a_suite_must_define_its_class(self) -> None:
         self.write("checkout/a.js", "")
@@ -118,7 +128,8 @@ class Causes(RunTest):
     def test_each_engine_gives_the_real_cause(self) -> None:
         self.write("part.mjs", "export const present = 1;")
         self.check({name: (self.NOISE + text, pattern) for name, (text, pattern) in {
-            "error.js": ("throw new RangeError('real\\ncause')", r"error RangeError: real cause \(.*error.js:2\)"),
+            "error.js": ("throw new RangeError('real\\ncause')",
+                         r"error RangeError: real cause \(.*error.js:2\)"),
             "string.js": ("throw 'real'", 'error Uncaught "real"'),
             "object.js": ("throw { __proto__: null, real: 1 }", 'error Uncaught {"real":1}'),
             "nothing.js": ("throw undefined", "error Uncaught undefined"),
@@ -133,12 +144,14 @@ class Causes(RunTest):
 
     def test_ends_that_no_script_can_catch(self) -> None:
         self.write("hoard.js", self.NOISE + "for (let list; ;) globalThis.kept = list = [list, 1, 2, 3];")
-        peers = {"dies": self.stand_in("dies", f'{DYNO} --heap=8M "$@" 2>&-; case $1 in *before.js) kill -SEGV $$;; esac')}
+        peers = {"dies": self.stand_in("dies", f'{DYNO} --heap=8M "$@" 2>&-\n'
+                                               'case $1 in *before.js) kill -SEGV $$;; esac')}
         if "node" in INSTALLED:
             peers["node"] = "node --max-old-space-size=16"
         self.write("e.yaml", json.dumps({"benchmarks": "hoard.js", "flags": "--heap=8M", "peers": peers}))
         self.expect(1, LAB, "run", "e.yaml", *ONCE)
-        patterns = ["out-of-memory dyno: out of memory: ", "crash Segmentation fault$", "out-of-memory .*heap out of memory"]
+        patterns = ["out-of-memory dyno: out of memory: ", "crash Segmentation fault$",
+                    "out-of-memory .*heap out of memory"]
         for run, pattern in zip(self.rows("runs.csv"), patterns):
             self.assertRegex(f"{run['status']} {run['detail']}", pattern)
 
@@ -184,7 +197,8 @@ class Inputs(RunTest):
             for suffix in "js", "txt", "mjs":
                 self.write(f"{name}.{suffix}", "")
         preloads = {name: f" --require ./{self.write(f'{name}.cjs', '')}" for name in ("node", "bun")}
-        runs = self.run_on({name: program + preloads.get(name, "") for name, program in INSTALLED.items()}, "a.mjs")
+        peers = {name: program + preloads.get(name, "") for name, program in INSTALLED.items()}
+        runs = self.run_on(peers, "a.mjs")
         self.assertEqual({run["status"] for run in runs}, {"ok"})
         known = json.loads((self.folder / "out/raw/inputs.json").read_text())
         for name in INSTALLED:
@@ -214,8 +228,8 @@ class Inputs(RunTest):
             exit $status""")
         refusal = self.expect(2, LAB, "run", "a.js", "--dyno=./engine", *ONCE, "--invocations=3").stderr
         self.assertIn("part.js has changed", refusal)
-        self.assertEqual([path.with_suffix(".txt").read_text() for path in self.folder.glob("out/raw/b0-*.json")],
-                         ["new\n"] * 2)
+        counted = self.folder.glob("out/raw/b0-*.json")
+        self.assertEqual([path.with_suffix(".txt").read_text() for path in counted], ["new\n"] * 2)
 
     def test_tasks_of_a_job_array_share_what_they_have_read(self) -> None:
         self.write("part.js", "")
@@ -230,8 +244,8 @@ class Inputs(RunTest):
         self.write("study/e.yaml", "benchmarks: a.js")
         self.expect(0, LAB, "run", "study/e.yaml", "--invocations=1", "--out=study/out")
         shutil.move(self.folder / "study", self.folder / "moved")
-        self.assertIn("1 of 1 runs are done",
-                      self.expect(0, LAB, "run", "moved/e.yaml", "--invocations=1", "--out=moved/out").stderr)
+        resumed = self.expect(0, LAB, "run", "moved/e.yaml", "--invocations=1", "--out=moved/out")
+        self.assertIn("1 of 1 runs are done", resumed.stderr)
 
     def test_cached_minimum_heap_follows_a_loaded_file(self) -> None:
         self.write("a.js", "load('size.js'); const kept = new Uint8Array(size * 2 ** 20);")
