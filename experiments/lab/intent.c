@@ -213,6 +213,19 @@ static bool calls_run_iteration(Inquiry *inquiry) {
             count(inquiry, "", "runIteration", "") > 1);
 }
 
+// Whether the source has a benchmark that it does not run itself. What it loads may be a library,
+// so there it takes both names to show one.
+static bool hides_benchmark(Inquiry *inquiry, const char *name) {
+    Lab *lab = inquiry->lab;
+    const char *own = tokens_of(lab, "", &inquiry->benchmark->files);
+    bool has_method = count_in(lab, own, "", "runIteration", "");
+    bool is_class_anywhere = count(inquiry, " class", name, "");
+    if (declares(lab, own, name) || (is_class_anywhere && count_in(lab, own, "", name, "")))
+        return has_method || !uses_class(inquiry, name);
+    has_method |= is_class_anywhere && count(inquiry, "", "runIteration", "");
+    return has_method && !calls_run_iteration(inquiry);
+}
+
 // The driver reached nothing. That is a mistake unless the benchmark is a plain script.
 static const char *check_unreached(Inquiry *inquiry, const json_t *told) {
     Lab *lab = inquiry->lab;
@@ -220,12 +233,7 @@ static const char *check_unreached(Inquiry *inquiry, const json_t *told) {
     const char *name = benchmark->class_name;
     if (!benchmark->source)
         return lab_format(lab, "the suite's class %s is not defined", name);
-    const char *own = tokens_of(lab, "", &benchmark->files);
-    bool has_class = count_in(lab, own, "", name, "") &&
-                     (declares(lab, own, name) || count(inquiry, " class", name, ""));
-    bool has_method = count_in(lab, own, "", "runIteration", "");
-    if (has_class ? !has_method && uses_class(inquiry, name)
-                  : !has_method || calls_run_iteration(inquiry))
+    if (!hides_benchmark(inquiry, name))
         return NULL;
     const char *remedy = json_object_get(told, "loaded") == NULL ? "quit() was called first"
                          : invocation_is_module(benchmark)

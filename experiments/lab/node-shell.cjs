@@ -15,7 +15,7 @@ globalThis.load = load;
 
 const [driver, ...files] = process.argv.slice(2);
 load(driver);
-process.exit = quit;
+process.exit = (status = process.exitCode) => quit(status);
 for (const event of ["uncaughtException", "unhandledRejection"])
   process.on(event, (thrown) => process.listenerCount(event) > 1 || dynoLab.abandon(thrown));
 

@@ -17,6 +17,7 @@ typedef struct Reader {
     Output output;
     Line fatal, last, before_last;
     bool ends_in_unindented_line; // Which is `last`.
+    bool reads_errors;
     char opening[4 * LONGEST_LINE];
 } Reader;
 
@@ -30,7 +31,7 @@ static bool has_any_prefix(const char *line, const char *const *prefixes) {
 
 static bool is_fatal(const char *line) {
     return HAS_ANY_PREFIX(line, "FATAL ERROR: ", "# Fatal ", "# Check failed", "panic",
-                          "oh no: ", "Assertion failure: ", "Hit MOZ_CRASH", "ASSERTION FAILED",
+                          "Assertion failure: ", "Hit MOZ_CRASH", "ASSERTION FAILED",
                           "SUMMARY: ", "[unhandlable oom]");
 }
 
@@ -50,14 +51,16 @@ static void keep(Line *kept, const char *line) {
 }
 
 // Dyno's words may follow a line that the benchmark left unfinished. Its report of a crash comes
-// after the internal error, if there was one.
+// after the internal error, if there was one. A benchmark might print a peer's words,
+// so they count only on standard error.
 static void note_fatal(Reader *reader, const char *line) {
     const char *cause = strstr(line, "dyno: out of memory") ?: strstr(line, "dyno: internal error");
-    const char *crash = strstr(line, "dyno: crashed");
+    if (!cause && !lab_has_prefix(reader->fatal.text, "dyno: internal error"))
+        cause = strstr(line, "dyno: crashed")
+                    ?: reader->reads_errors && is_fatal(line) ? line
+                                                              : NULL;
     if (cause)
         keep(&reader->fatal, cause);
-    else if (!*reader->fatal.text && (crash || is_fatal(line)))
-        keep(&reader->fatal, crash ?: line);
 }
 
 static void note_line(Reader *reader, const char *line) {
@@ -106,6 +109,7 @@ Output output_read(Lab *lab, const char *prefix, const char *path, const char *e
         lab_commit(lab, copy, path);
     else
         lab_abandon(lab, copy, path);
+    reader.reads_errors = true;
     if (errors_path)
         read_file(&reader, errors_path, NULL);
     reader.output.fatal = lab_format(lab, "%s", reader.fatal.text);

@@ -79,6 +79,7 @@ class Proof(RunTest):
                           unreached),
             "private.mjs": ("class Benchmark { runIteration() {} }", unreached + ".*export it"),
             "imported.mjs": ("import { Benchmark } from './other.mjs'", unreached),
+            "indirect.mjs": ("import './other.mjs'", unreached),
             "instance.mjs": ("class B { runIteration() {} }; export default new B()", "error .*not a class"),
             "default.mjs": ("export default class { runiteration() {} }", "error .*Did you mean"),
             "quits.js": ("class Benchmark { runIteration() {} }; quit(0)",
@@ -123,7 +124,7 @@ class Proof(RunTest):
 
 
 class Causes(RunTest):
-    NOISE = "print('TypeError: survived'); print('out of memory: survived');\n"
+    NOISE = "print('TypeError: survived'); print('FATAL ERROR: out of memory: survived');\n"
 
     def test_each_engine_gives_the_real_cause(self) -> None:
         self.write("part.mjs", "export const present = 1;")
@@ -181,7 +182,8 @@ class Inputs(RunTest):
             self.write(name, text)
         self.write("a.mjs", """import "./static.mjs"; import data from "./data.json" with { type: "json" };
             load("loaded.js"); readbuffer("bytes"); read("/proc/self/status");
-            export class Benchmark { async runIteration() { read("text"); await import("./la" + "te.mjs"); } }""")
+            export class Benchmark {
+              async runIteration() { read("text"); await import("./la" + "te.mjs"); } }""")
         self.output("--record-decisions=decisions", "-e", "1")
         self.write("e.yaml", json.dumps({"benchmarks": "a.mjs", "flags": ["--record-run=written"],
                                          "vary": {"tiering": ["eager", "replay,file=decisions"]}}))
