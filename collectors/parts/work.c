@@ -1,4 +1,4 @@
-// Keeps a stack of work within a 32nd of the cells that it leads to, however the graph is shaped.
+// Keeps a stack of work to one item for each 512 bytes of the heap, however the graph is shaped.
 #include "collectors/parts/work.h"
 
 #define WINDOW_BYTES (64 * sizeof(Value))

@@ -91,7 +91,10 @@ static void flip_case(uint8_t *restrict to, const uint8_t *from, size_t length, 
 
 MAY_COLLECT static Value change_case(Vm *vm, Arguments *arguments, uint8_t alphabet,
                                      Transform *transform) {
-    Text text = string_text(vm, TRY(this_string(vm, arguments)));
+    const String *string = TRY(this_string(vm, arguments));
+    if (UNLIKELY(string->length > MAX_FAST_CELL_BYTES))
+        heap_try_reserve(vm, (size_t)string->length << string_is_wide(string));
+    Text text = string_text(vm, receiver_string(arguments));
     uint8_t found = survey_case(text, alphabet);
     if (found & HAS_NON_ASCII)
         return transform_text(vm, text, transform, NULL);

@@ -7,6 +7,8 @@ void value_list_push(ValueList *list, Value value) {
     if (list->root.count == list->capacity) {
         list->capacity = MAX(2 * list->capacity, 16);
         list->root.slots = checked_realloc(list->root.slots, list->capacity * sizeof(Value));
+        // Most lists end as arrays.
+        heap_expect_allocation(list->root.vm, list->capacity * sizeof(Value));
     }
     list->root.slots[list->root.count++] = value;
 }

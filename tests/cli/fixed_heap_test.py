@@ -76,13 +76,16 @@ LARGE_ALLOCATIONS = {
     "join": "Array(8e3).fill(piece).join()",
     "stringify": "JSON.stringify(Array(8e3).fill(piece))",
     "replace": "'x'.repeat(8e3).replaceAll('x', piece).charCodeAt(7)",
+    "case": "''.padEnd(8e6, 'ab').toUpperCase()",
+    "parse": "JSON.parse('[' + '1,'.repeat(1e6) + '1]')",
     "buffer": "new Uint8Array(1e7).fill(1)",
 }
 
 
 class Contents(CommandTest):
     def assert_stays_within(self, heap: int, *arguments: str) -> None:
-        output = self.output(f"--heap={heap}", "--events=log.jsonl", *arguments,
+        """Without the optimizer, whose scratch space is outside the heap."""
+        output = self.output(f"--heap={heap}", "--max-opt=1", "--events=log.jsonl", *arguments,
                              "-e", PRINT_ANONYMOUS_PEAK)
         self.assertLessEqual(self.read_events()[-1]["peak_heap_bytes"], heap)
         if not IS_SANITIZED:
