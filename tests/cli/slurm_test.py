@@ -42,6 +42,27 @@ case "$*" in *-i1.jsonl*) while [ ! -e gate ]; do sleep 0.05; done;; esac
 exec '{dyno}' "$@"
 """
 
+# Stand-ins for the commands of several clusters, which would need a database. As in Slurm, squeue
+# knows only SLURM_CLUSTERS, passes over one of a list that is down, and obeys SQUEUE_PARTITION.
+COMMANDS_OF_CLUSTERS = """#!/usr/bin/env python3
+import os, sys
+from pathlib import Path
+here, is_sbatch = Path(__file__).parent, sys.argv[0].endswith("sbatch")
+clusters = os.environ.get("SLURM_CLUSTERS", is_sbatch and os.environ.get("SBATCH_CLUSTERS") or "home")
+for argument in sys.argv:
+    if argument.startswith(("--clusters=", "--cluster=")):
+        clusters = argument.partition("=")[2]
+up = [name for name in clusters.split(",") if not (here / f"down-{name}").exists()]
+if not up:
+    sys.exit("error: Unable to contact slurm controller")
+if is_sbatch:
+    with open(here / "jobs", "a") as jobs:
+        print(up[-1], file=jobs)
+    print("sbatch: a warning", f"7;{up[-1]}" if "--parsable" in sys.argv else "Submitted", sep="\\n")
+elif "SQUEUE_PARTITION" not in os.environ and set(up) & set((here / "jobs").read_text().split()):
+    print(sys.argv[sys.argv.index("--format") + 1])
+"""
+
 
 def free_ports(count: int) -> list[int]:
     servers = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
@@ -127,3 +148,74 @@ class Slurm(ClusterTest):
         (self.folder / out).rename(self.folder / "out")
         self.assertEqual([run["status"] for run in self.rows("runs.csv")], ["ok"] * 8)
         self.assertEqual(list(self.folder.rglob("hit")), [])
+
+    def check_ending(self, out: str, cause: str, *commands: list[str]) -> None:
+        """The commands are given while the task is in its second round."""
+        self.start_cluster()
+        self.write("engine", GATED_ENGINE.format(dyno=LAB.with_name("dyno")))
+        (self.folder / "engine").chmod(0o755)
+        self.write("e.yaml", json.dumps({"benchmarks": self.write("a.js", "1"), "invocations": 2,
+                                         "slurm": ["--time=10", "--chdir=/", "--output=/dev/null"]}))
+        submitter = self.start(str(LAB), "run", "e.yaml", "--slurm", "--dyno=./engine", f"--out={out}")
+        self.wait_until(lambda: list((self.folder / out).glob("raw/*-i1.txt")))
+        for command in commands:
+            self.expect(0, *self.on_cluster, *command)
+        self.wait_until(lambda: submitter.poll() is not None)
+        self.assertEqual(submitter.returncode, 1)
+        for text in (self.logs(), (self.folder / out / "report.html").read_text()):
+            self.assertIn(f"a.js: Slurm {cause}", text)
+
+    def test_time_limit_is_reported(self) -> None:
+        self.check_ending("50%j", "cancelled its task at the time limit",
+                          ["scontrol", "update", "JobId=1", "EndTime=now+2"])
+
+    def test_memory_limit_is_reported(self) -> None:
+        """This cluster enforces no such limit, so the test sends what slurmd would."""
+        self.check_ending("50%j\\a", "stopped its task for exceeding its memory limit",
+                          ["scontrol", "notify", "1", "Exceeded job memory limit"], ["scancel", "1"])
+
+
+class OtherClusters(LabTest):
+    def setUp(self) -> None:
+        super().setUp()
+        for name in ("sbatch", "squeue"):
+            (self.folder / self.write(f"bin/{name}", COMMANDS_OF_CLUSTERS)).chmod(0o755)
+        self.write("a.js", "1")
+
+    def submit(self, out: str, options: list[str], *environment: str) -> str:
+        """What the lab says until it begins to wait, or ends."""
+        self.write("e.yaml", json.dumps({"benchmarks": "a.js", "slurm": options}))
+        command = ["env", f"PATH={self.folder}/bin:{os.environ['PATH']}", *environment,
+                   str(LAB), "run", "e.yaml", "--slurm", "--out", out]
+        said = ""
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                              text=True) as lab:
+            for line in lab.stderr or ():
+                said += line
+                if "scancel" in line:
+                    lab.kill()
+        return said
+
+    def jobs(self) -> list[str]:
+        return (self.folder / "bin/jobs").read_text().split()
+
+    def test_jobs_are_found_where_they_were_sent(self) -> None:
+        ways: list[tuple[list[str], list[str]]] = [
+            (["--clusters=far"], []), (["--clusters=near", "--cluster=far"], ["SLURM_CLUSTERS=near"]),
+            ([], ["SBATCH_CLUSTERS=far"]), ([], ["SBATCH_CLUSTERS=near", "SLURM_CLUSTERS=far"]),
+            (["--clusters=far"], ["SQUEUE_PARTITION=other"])]
+        for index, (options, environment) in enumerate(ways):
+            self.write("bin/jobs", "")
+            self.assertRegex(self.submit(f"out{index}", options, *environment),
+                             r"scancel --name=dyno-lab-\w+ --clusters=far\n")
+            self.assertIn("already queued", self.submit(f"out{index}", options, *environment))
+            self.assertIn("already queued", self.submit(f"out{index}", []))
+            self.assertEqual(self.jobs(), ["far"])
+
+    def test_nothing_is_submitted_while_a_queue_does_not_answer(self) -> None:
+        self.write("bin/jobs", "")
+        self.submit("out", ["--clusters=near,far"])
+        self.write("bin/down-far", "")
+        self.assertIn("squeue failed: error: Unable", self.submit("out", ["--clusters=near,far"]))
+        self.assertIn("not an option for sbatch", self.submit("out", ["-Mnear"]))
+        self.assertEqual(self.jobs(), ["far"])
