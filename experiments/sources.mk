@@ -61,6 +61,7 @@ dyno_lab_SOURCES += experiments/lab/results.c experiments/lab/results.h
 dyno_lab_SOURCES += experiments/lab/run_log.c experiments/lab/run_log.h
 dyno_lab_SOURCES += experiments/lab/runner.c experiments/lab/runner.h
 dyno_lab_SOURCES += experiments/lab/slurm.c experiments/lab/slurm.h
+dyno_lab_SOURCES += experiments/lab/standings.c experiments/lab/standings.h
 dyno_lab_SOURCES += experiments/lab/statistics.c experiments/lab/statistics.h
 dyno_lab_SOURCES += experiments/lab/summary.c experiments/lab/summary.h
 dyno_lab_SOURCES += experiments/lab/table.c experiments/lab/table.h

@@ -234,6 +234,8 @@ static void write_row_names(const Drawing *drawing, Box box, Rows rows) {
 static void write_line_at_one(const Drawing *drawing, Box box, Rows rows, double x) {
     bool is_broken = drawing->layout->has_names_above_bars;
     for (size_t row = 0; row < (is_broken ? drawing->chart->series.count : 1); row++) {
+        if (is_broken && !drawing->chart->series.items[row].points.count)
+            continue;
         double middle = rows.first_middle + (double)row * rows.height;
         fprintf(drawing->script, "set arrow from %s to %s nohead lc rgb '#555555' back\n",
                 position(drawing, x, is_broken ? middle - rows.thickness / 2 - 1 : box.top),

@@ -1,55 +1,15 @@
-// A sentence claims a difference only if it stands after allowing for how many were looked at.
+// The sentences at the top of a report. standings.c writes those that compare configurations.
 #include "experiments/lab/findings.h"
 
 #include "experiments/lab/busy_machine.h"
 #include "experiments/lab/counter_tables.h"
+#include "experiments/lab/slurm.h"
+#include "experiments/lab/standings.h"
 #include "experiments/lab/table.h"
 
 #include <math.h>
 
 #define SAY(sentences, ...) ARENA_PUSH(&lab->arena, sentences, lab_format(lab, __VA_ARGS__))
-
-static const char *describe_ratio(Lab *lab, const Mean *mean) {
-    return lab_format(lab, "%s, at %s times (95%% interval %s)", mean->configuration,
-                      table_ratio(lab, mean->ratio), table_interval(lab, mean->ratio));
-}
-
-static void describe_time(Lab *lab, const Results *results, Strings *findings) {
-    const Mean *first = results->means, *end = first + results->configuration_count;
-    Numbers p_values = {0};
-    for (const Mean *mean = first; mean < end; mean++)
-        if (!isnan(mean->ratio.p_value))
-            ARENA_PUSH(&lab->arena, &p_values, mean->ratio.p_value);
-    if (!p_values.count) {
-        if (results->invocations == 1)
-            SAY(findings, "One invocation cannot tell a difference in time from noise.");
-        return;
-    }
-    double limit = statistics_significance_limit(&p_values);
-    const Mean *fastest = first, *slowest = first;
-    const char *baseline = results_baseline_name(results);
-    unsigned faster = 0, slower = 0;
-    for (const Mean *mean = first; mean < end; mean++) {
-        if (!(mean->ratio.p_value <= limit))
-            continue;
-        faster += mean->ratio.value < 1;
-        slower += mean->ratio.value > 1;
-        fastest = mean->ratio.value < fastest->ratio.value ? mean : fastest;
-        slowest = mean->ratio.value > slowest->ratio.value ? mean : slowest;
-    }
-    if (faster)
-        SAY(findings, "Least time against %s: %s.", baseline, describe_ratio(lab, fastest));
-    else if (slower)
-        SAY(findings, "Nothing is faster than %s beyond the noise.", baseline);
-    else
-        SAY(findings, "Every difference in time from %s is within the noise%s.", baseline,
-            p_values.count > 1 ? lab_format(lab, " of %u comparisons", p_values.count) : "");
-    if (slower)
-        SAY(findings, "Most time: %s.", describe_ratio(lab, slowest));
-    if (p_values.count > 1 && faster + slower > 0)
-        SAY(findings, "Of %u configurations, %u faster than %s, %u slower and %u within the noise.",
-            p_values.count, faster, baseline, slower, p_values.count - faster - slower);
-}
 
 static void describe_pauses(Lab *lab, const Results *results, Strings *findings) {
     const Mean *best = NULL, *worst = NULL;
@@ -61,7 +21,7 @@ static void describe_pauses(Lab *lab, const Results *results, Strings *findings)
         worst = !worst || mean->longest_pause > worst->longest_pause ? mean : worst;
     }
     if (best && worst && best != worst)
-        SAY(findings, "The longest pause ranges from %s ms (%s) to %s ms (%s).",
+        SAY(findings, "The longest pause of any run ranges from %s ms (%s) to %s ms (%s).",
             table_number(lab, best->longest_pause), best->configuration,
             table_number(lab, worst->longest_pause), worst->configuration);
 }
@@ -87,13 +47,26 @@ static void describe_failures(Lab *lab, const Results *results, Strings *finding
             lab_join(lab, &left_out, "; "));
 }
 
+static void describe_ended_tasks(Lab *lab, const Results *results, Strings *findings) {
+    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
+        const Cell *cells = results_cell(results, benchmark, 0);
+        int failed = 0;
+        for (size_t index = 0; index < results->configuration_count; index++)
+            failed += cells[index].failed_runs;
+        const char *ending = failed ? slurm_describe_ending(lab, results->folder, benchmark) : NULL;
+        if (ending)
+            SAY(findings, "%s: %s.", cells->benchmark, ending);
+    }
+}
+
 Strings findings_list(Lab *lab, const Results *results) {
     Strings findings = {0};
-    if (results->common.count && results->configuration_count > 1) {
-        describe_time(lab, results, &findings);
+    if (results->common.count) {
+        findings = standings_describe(lab, results);
         describe_pauses(lab, results, &findings);
     }
     describe_failures(lab, results, &findings);
+    describe_ended_tasks(lab, results, &findings);
     return findings;
 }
 

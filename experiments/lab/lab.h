@@ -11,7 +11,8 @@
 //                  publication.c keeps those in place of the logs
 //   results.c      digests -> Results, which ratios.c and curves.c compare and data_files.c writes
 //                  as CSV
-//   report.c       Results -> report.html, with findings.c, summary.c's tables and figures.c
+//   report.c       Results -> report.html, with findings.c, summary.c's tables and figures.c's
+//                  charts, which layout.c arranges and drawing.c hands to gnuplot
 //   check.c        the conformance kit for plug-ins, which makes its runs with trial.c
 #pragma once
 

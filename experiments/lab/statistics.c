@@ -37,6 +37,21 @@ void contrast_add_pairs(Contrast *contrast, const Numbers *above, const Numbers 
     VECTOR_FREE(&quotients);
 }
 
+static double degrees_of_freedom(const Contrast *contrast) {
+    return contrast->variance * contrast->variance / contrast->satterthwaite_divisor;
+}
+
+static double margin_of(const Contrast *contrast, double chance_beyond) {
+    return gsl_cdf_tdist_Qinv(chance_beyond / 2, degrees_of_freedom(contrast)) *
+           sqrt(contrast->variance);
+}
+
+double contrast_least_significant(const Contrast *contrast, size_t comparisons) {
+    if (!(contrast->variance >= least_variance))
+        return isnan(contrast->variance) ? NAN : 1;
+    return exp(margin_of(contrast, false_alarm_rate / (double)comparisons));
+}
+
 Estimate contrast_estimate(const Contrast *contrast) {
     double sum = contrast->sum, variance = contrast->variance;
     if (!isfinite(sum))
@@ -45,10 +60,10 @@ Estimate contrast_estimate(const Contrast *contrast) {
         return (Estimate){exp(sum), NAN, NAN, NAN};
     if (variance < least_variance)
         return (Estimate){exp(sum), exp(sum), exp(sum), sum * sum < least_variance};
-    double freedom = variance * variance / contrast->satterthwaite_divisor;
-    double margin = gsl_cdf_tdist_Qinv(false_alarm_rate / 2, freedom) * sqrt(variance);
-    return (Estimate){exp(sum), exp(sum - margin), exp(sum + margin),
-                      2 * gsl_cdf_tdist_Q(fabs(sum) / sqrt(variance), freedom)};
+    double margin = margin_of(contrast, false_alarm_rate);
+    return (Estimate){
+        exp(sum), exp(sum - margin), exp(sum + margin),
+        2 * gsl_cdf_tdist_Q(fabs(sum) / sqrt(variance), degrees_of_freedom(contrast))};
 }
 
 Estimate statistics_geometric_mean(const Numbers *sample) {

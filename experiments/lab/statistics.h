@@ -31,6 +31,10 @@ void contrast_add_pairs(Contrast *contrast, const Numbers *above, const Numbers 
 // The interval is Student's, with the degrees of freedom of Welch and Satterthwaite.
 Estimate contrast_estimate(const Contrast *contrast);
 
+// The factor by which it would have to differ from 1 to be the first that Holm's procedure finds
+// among so many comparisons.
+double contrast_least_significant(const Contrast *contrast, size_t comparisons);
+
 Estimate statistics_geometric_mean(const Numbers *sample);
 Estimate statistics_ratio(const Numbers *above, const Numbers *below);
 

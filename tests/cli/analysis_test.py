@@ -155,7 +155,7 @@ class Figures(AnalysisTest):
         cells = {"slow none": timed(100, 200), "slow card": timed(101, 202),
                  "fast none": timed(10, 20), "fast card": timed(11, 22)}
         folder = self.make({"a": cells, "b": cells}, varied="tiers extra-barrier", group_by="tiers")
-        self.assertIn("Most time: fast card, at 1.1", self.expect(0, LAB, "report", folder).stdout)
+        self.assertIn("is 0.909 times that of fast card", self.expect(0, LAB, "report", folder).stdout)
         self.assertEqual(self.column("means.csv", "ratio"), [1, 1.01, 1, 1.1])
         cells["slow none"] = [Run(status="timeout")] * 2
         self.expect(0, LAB, "report", self.make({"a": cells}, varied="tiers barrier", group_by="tiers"))
@@ -191,10 +191,10 @@ class Figures(AnalysisTest):
 
     def test_findings_allow_for_the_number_of_comparisons(self) -> None:
         # Alone, "lucky" differs from "a" with p = 0.035.
-        others = {f"same{index}": timed(99, 100, 101) for index in range(4)}
+        others = {f"same{index}": timed(101, 100, 99) for index in range(4)}
         cells = {"a": timed(100, 100, 100), "lucky": timed(96, 97, 98)}
-        self.assertIn("Least time against a: lucky", self.report({"b": cells}))
-        self.assertIn("Every difference in time from a is within the noise",
+        self.assertIn("lucky is fastest", self.report({"b": cells}))
+        self.assertIn("No difference in time is beyond the noise",
                       self.report({"b": cells | others}))
 
     def test_damaged_and_newer_folders(self) -> None:
@@ -265,7 +265,7 @@ class Presentation(AnalysisTest):
              f"--user-data-dir={self.folder}/profile", "--dump-dom", f"file://{self.folder}/inspector.html"],
             capture_output=True, text=True, timeout=300, check=True).stdout
         page: dict[str, Any] = json.loads(html.unescape(shown[shown.index("{"):shown.rindex("}") + 1]))
-        self.assertRegex(page.pop("finding"), "^Least time against orinoco: nogc, at 0.731 times")
+        self.assertRegex(page.pop("finding"), "^nogc is fastest .* 0.731 times that of the baseline, orinoco")
         self.assertLess(page.pop("overviewEnd"), 768)
         figures = [len(list(self.folder.glob(f"out/figures/*.{kind}")))
                    for kind in ("svg", "pdf", "csv", "gp")]
