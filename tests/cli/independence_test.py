@@ -56,7 +56,10 @@ class Independence(CommandTest):
         stores = "".join(f"g{index} = g0 + g1 + kept[{index % 12}].first;" for index in range(2, 40))
         source = f"""var {", ".join(f"{name} = 0" for name in names)};
             const make = key => {{ const o = {{ [key]: 1 }}; o.first = 1; return o; }};
-            const kept = Array.from({{ length: 12 }}, (_, i) => (churn(), make("k" + i)));
+            const kept = Array.from({{ length: 12 }}, (_, i) => {{
+                for (let n = 0; n < 99; n++) make(`garbage ${{i}} ${{n}}`);
+                return gc(), make("k" + i);
+            }});
             kept.forEach((_, i) => make("k" + i).other = 1);
             function f(fresh) {{
                 {stores}
@@ -65,15 +68,15 @@ class Independence(CommandTest):
             }}
             for (let i = 0; i < 3000; i++) g0 = g1 = i, f({{}});"""
         # The same collector twice, for the addresses that change from one run to the next.
-        self.assert_alike([*COLLECTORS, COLLECTORS[0]], "-e", CHURN, "-e", source)
+        self.assert_alike([*COLLECTORS, COLLECTORS[0]], "--expose-gc", "-e", source)
 
     def assert_unmoved_by_collections(self, before: str, after: str) -> None:
         """What `before` leaves is garbage when `after` runs, which nogc alone has not collected."""
         self.assert_alike(["nogc", "semispace", "mark-sweep", "incremental"],
-                          "-e", CHURN, "-e", f"{before}; churn(); {after}")
+                          "-e", CHURN, "-e", before, "-e", "churn()", "-e", after)
 
     def test_a_collected_shape_is_still_unstable(self) -> None:
-        self.assert_unmoved_by_collections("Object.assign(JSON.parse('{\"a\":1,\"b\":2}'), { c: 3 }), 0", """
+        self.assert_unmoved_by_collections("Object.assign(JSON.parse('{\"a\":1,\"b\":2}'), { c: 3 })", """
             function f(o) { const a = o.a; Math.hypot.call(0, o); return a + o.b; }
             const o = JSON.parse('{"a":1,"b":2}');
             for (let i = 0; i < 5000; i++) f(o);""")
@@ -94,7 +97,7 @@ class Independence(CommandTest):
 
     def test_a_collected_symbol_shifts_no_hash(self) -> None:
         accesses = "".join(f"o[keys[{index}]] = o[keys[{index % 3}]];" for index in range(3, 30))
-        self.assert_unmoved_by_collections("Symbol.for('gone'), 0", f"""
+        self.assert_unmoved_by_collections("Symbol.for('gone')", f"""
             Symbol.for('gone');
             const keys = Array.from({{ length: 30 }}, () => Symbol()), o = {{}};
             keys.forEach(key => o[key] = 1);
@@ -107,7 +110,7 @@ class Independence(CommandTest):
             const heat = f => { for (let i = 0; i < 2000; i++) f(i); return f; };
             const make = n => heat(Function("x", `${"\\n".repeat(n)} return x + limit`));
             const all = [0, 1, 2, 3, 4].map(make);
-            all.shift()("a string, for its code to be garbage");""", "limit = 2")
+            all[0]("a string, which discards its code");""", "limit = 2")
 
     def test_a_little_cold_code_is_never_flushed_unasked(self) -> None:
         source = "function seldom() {} seldom(), churn(), churn(), churn(), seldom();"
