@@ -4,6 +4,7 @@
 #include "core/feedback/inline_cache.h"
 #include "core/heap/slot_visitor.h"
 #include "core/inspect/feedback_printer.h"
+#include "core/runtime/flags.h"
 #include "core/runtime/tiering.h"
 
 FeedbackVector *feedback_vector_new(Vm *vm, Bytecode *bytecode, SiteCounts counts) {
@@ -110,6 +111,8 @@ void call_site_record(Vm *vm, FeedbackVector *vector, CallSite *site, Value call
     if (site->target == CALL_TARGET_MANY || (info && site->target == narrow(info)))
         return;
     SiteState before = call_site_state(site);
+    if (info && !site->target && vm->flags->predictable)
+        info->flags |= FUNCTION_HOLDS_CLOSURE;
     heap_store_narrow(vm, vector, &site->target, site->target ? NULL : info);
     if (!site->target)
         site->target = CALL_TARGET_MANY;

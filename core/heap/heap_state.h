@@ -29,8 +29,9 @@ typedef struct Waiter {
 
 // What one full trace has learnt about weak references.
 typedef struct WeakState {
-    CellList holders;                 // Live cells with a weak slot.
-    CellList tables;                  // Live ephemeron tables.
+    CellList holders;      // Live cells with a weak slot.
+    uint32_t holder_index; // How many of them have been asked whether they hold after all.
+    CellList tables;       // Live ephemeron tables.
     VECTOR(Waiter *) waiter_segments; // In pieces, so that neither growing nor freeing takes long.
     uint32_t waiter_count;
     size_t waiter_bytes;               // As they are counted.

@@ -8,6 +8,7 @@
 #include "core/heap/heap_state.h"
 #include "core/object/string.h"
 #include "core/object/weak_links.h"
+#include "core/runtime/flags.h"
 #include "core/runtime/flushing.h"
 #include "core/telemetry/profiles.h"
 
@@ -136,6 +137,18 @@ static void scan_entry(Vm *vm, Trace *trace, Ephemeron *entry) {
     }
 }
 
+static bool has_holders_to_ask(const Vm *vm) {
+    return vm->flags->predictable && vm->heap->weak.holder_index < vm->heap->weak.holders.count;
+}
+
+static void ask_next_holder(Vm *vm, Trace *trace) {
+    Cell *holder = vm->heap->weak.holders.items[vm->heap->weak.holder_index++];
+    trace->work_left -= WORK_PER_REFERENCE;
+    if (flushing_holds_closure(vm, holder))
+        trace->visitor.visit(&trace->visitor,
+                             cell_slot_at(holder, cell_layouts[holder->kind].weak_slot));
+}
+
 bool heap_resolve_ephemerons(Vm *vm, Trace *trace) {
     WeakState *weak = &vm->heap->weak;
     while (trace->work_left > 0) {
@@ -147,9 +160,11 @@ bool heap_resolve_ephemerons(Vm *vm, Trace *trace) {
             keep_entry(trace, waiter->entry);
         } else if (entry) {
             scan_entry(vm, trace, entry);
+        } else if (has_holders_to_ask(vm)) {
+            ask_next_holder(vm, trace);
         } else {
             trace->drain(trace);
-            if (!weak->ready && weak->table_index == weak->tables.count)
+            if (!weak->ready && weak->table_index == weak->tables.count && !has_holders_to_ask(vm))
                 break;
         }
     }
@@ -308,7 +323,7 @@ void heap_begin_clearing(Vm *vm, Trace *trace) {
     trace->reports_reached_cells = false;
     weak->earlier_count = vm->heap->budget.weak_reference_count;
     weak->survivor_count = 0;
-    weak->waiter_count = weak->table_index = weak->stage = 0;
+    weak->waiter_count = weak->table_index = weak->holder_index = weak->stage = 0;
     vm->heap->sweep_event.cycle = vm->heap->pause.event->cycle;
     weak->trace = trace;
 }

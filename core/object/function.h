@@ -41,8 +41,9 @@ typedef enum FunctionFlag {
     FUNCTION_ALLOCATES_THIS = 4, // A constructor written in JavaScript that is not derived.
     FUNCTION_IS_GENERATOR = 8,
     FUNCTION_IS_ASYNC = 16,
-    FUNCTION_IS_BUILTIN = 32, // Prints as native code, even if written in JavaScript.
-    FUNCTION_IS_HIDDEN = 64,  // Left out of stack traces.
+    FUNCTION_IS_BUILTIN = 32,     // Prints as native code, even if written in JavaScript.
+    FUNCTION_IS_HIDDEN = 64,      // Left out of stack traces.
+    FUNCTION_HOLDS_CLOSURE = 128, // See flushing_holds_closure.
 } FunctionFlag;
 
 // Builtins that tiers may replace with inline code.

@@ -28,6 +28,7 @@ typedef struct Flushing {
     uint32_t aged_count;                 // Those that young collections have passed.
     size_t sleeping_bytes;               // Of those that fell asleep since the last full trace.
     bool is_sweeping, sweep_ages;
+    bool lets_closures_go; // In the next full trace.
 } Flushing;
 
 void flushing_initialize(Vm *vm) {
@@ -114,8 +115,15 @@ static void grow_older(Vm *vm, const Bytecode *bytecode, uint32_t sleeping_age) 
     vm->flushing->sleeping_bytes += estimated_bytes(bytecode);
 }
 
+bool flushing_holds_closure(const Vm *vm, const Cell *weak_holder) {
+    const FunctionInfo *info = (const FunctionInfo *)weak_holder;
+    return weak_holder->kind == CELL_FUNCTION_INFO && (info->flags & FUNCTION_HOLDS_CLOSURE) &&
+           info->sole_closure && !vm->flushing->lets_closures_go;
+}
+
 void flushing_put_all_to_sleep(Vm *vm) {
     ASSERT(!vm->is_marking);
+    vm->flushing->lets_closures_go = true;
     VECTOR_FOR_EACH (candidate, &vm->flushing->candidates)
         grow_older(vm, widen(*candidate), 0);
 }
@@ -124,6 +132,7 @@ void flushing_put_all_to_sleep(Vm *vm) {
 // way a function that has just been called outlasts it.
 void flushing_before_requested_collection(Vm *vm) {
     ASSERT(!vm->is_marking);
+    vm->flushing->lets_closures_go = true;
     uint32_t intervals = ages_unasked(vm) ? 1 : 2;
     VECTOR_FOR_EACH (candidate, &vm->flushing->candidates) {
         const Bytecode *bytecode = widen(*candidate);
@@ -184,6 +193,6 @@ bool flushing_sweep(Vm *vm, ptrdiff_t *work_left) {
         *candidate = VECTOR_POP(&flushing->candidates);
     }
     flushing->swept_count = 0;
-    flushing->is_sweeping = false;
+    flushing->is_sweeping = flushing->lets_closures_go = false;
     return true;
 }

@@ -30,6 +30,11 @@ Bytecode *function_wake(Vm *vm, FunctionInfo *info);
 // The function has bytecode, which is to last as long as it does.
 void function_keep_bytecode(Vm *vm, FunctionInfo *info);
 
+// Compilers treat a call site differently once its callee's sole closure has been collected. So
+// under
+// --predictable a full trace keeps that closure too, unless it is one that may flush.
+bool flushing_holds_closure(const Vm *vm, const Cell *weak_holder);
+
 // Between collections: has the next one flush all that it can.
 void flushing_put_all_to_sleep(Vm *vm);
 void flushing_before_requested_collection(Vm *vm);

@@ -104,13 +104,28 @@ class Independence(CommandTest):
             function f(o) {{ {accesses} }}
             for (let i = 0; i < 3000; i++) f(o);""")
 
+    def test_a_callee_that_is_garbage(self) -> None:
+        self.assert_unmoved_by_collections("function f(n) { return n ? (() => n)() : 0; } f(1);",
+                                           "for (let i = 0; i < 9000; i++) f(0);")
+
+    def test_such_a_callee_goes_when_asked_or_when_memory_is_short(self) -> None:
+        """Each function's one closure holds 1.6 MB."""
+        source = """const all = Array.from({ length: 40 }, (_, i) => Function(
+                `const big = Array(2e5).fill(${i}); last = new WeakRef(big); (() => big)();`));
+            const next = i => i < all.length && (all[i](), setTimeout(next, 0, i + 1));
+            next(0);
+            setTimeout(() => { gc(); print(last.deref()); }, 1000);"""
+        for collector in sorted(set(COLLECTORS) - {"nogc"}):
+            self.assertEqual(self.output(f"--gc={collector}", "--predictable", "--expose-gc", "--heap=32M",
+                                         "--verify-heap", "-e", source), "undefined\n")
+
     def test_code_is_discarded_in_one_order(self) -> None:
         self.assert_unmoved_by_collections("""
             var limit = 1;
             const heat = f => { for (let i = 0; i < 2000; i++) f(i); return f; };
-            const make = n => heat(Function("x", `${"\\n".repeat(n)} return x + limit`));
+            const make = n => heat((0, eval)(`(function f${n}(x) { return x + limit; })`));
             const all = [0, 1, 2, 3, 4].map(make);
-            all[0]("a string, which discards its code");""", "limit = 2")
+            all[1]("a string, which makes garbage of its optimized code");""", "limit = 2")
 
     def test_a_little_cold_code_is_never_flushed_unasked(self) -> None:
         source = "function seldom() {} seldom(), churn(), churn(), churn(), seldom();"
