@@ -233,10 +233,11 @@ static void describe_lead(const Ranking *ranking, const Lead *lead, Strings *sen
     if (lead->baseline && lead->baseline != lead->nearest)
         ratios = lab_format(lab, "%s, and %s",
                             describe_ratio(ranking, lead->leader, lead->baseline, NULL), ratios);
+    bool is_first = lead->leader == ranking->rivals.items;
     if (lead->equals.count)
-        SAY(sentences, "%s %s%s, but cannot be told from %s. Its %s is %s.", lead->leader->label,
-            lead->leader == ranking->rivals.items ? measure->came_first : measure->is_among_best,
-            ranking->scope, list_some(lab, lead->equals), measure->amount, ratios);
+        SAY(sentences, "%s %s%s, %s cannot be told from %s. Its %s is %s.", lead->leader->label,
+            is_first ? measure->came_first : measure->is_among_best, ranking->scope,
+            is_first ? "but" : "and", list_some(lab, lead->equals), measure->amount, ratios);
     else
         SAY(sentences, "%s %s%s: its %s is %s.", lead->leader->label, measure->is_best,
             ranking->scope, measure->amount, ratios);

@@ -192,12 +192,18 @@ class Geometry(FigureTest):
         width, height = drawings[0].size
         self.assertLess(height, 1.3 * width)
         self.assertEqual(len({drawing.horizontal_axis()[1:] for drawing in drawings}), 1)
-        for drawing in drawings:
-            left, right, _ = drawing.horizontal_axis()
-            self.assertGreater(right - left, 0.55 * width, drawing.name)
+        self.check_room_for_data()
         for figure in ("b0-time", "b0-pauses", "b0-heap-timeline"):
             shown = "".join(text for drawing in self.drawings(f"{figure}*") for text, _, _ in drawing.texts)
             self.assertEqual([label for label in cells if label not in shown], [], figure)
+        self.check_text()
+
+    def check_room_for_data(self) -> None:
+        for drawing in self.drawings():
+            left, right, _ = drawing.horizontal_axis()
+            self.assertGreater(right - left, 0.55 * drawing.size[0], drawing.name)
+
+    def check_text(self) -> None:
         paths = [path for path in self.folder.glob("out/figures/*.svg") if not path.name.startswith("b1")]
         figures = "".join(f"<div id={path.stem}>{path.read_text().partition('?>')[2]}</div>"
                           for path in paths)
@@ -220,6 +226,14 @@ class Geometry(FigureTest):
                      if (look := drawing.look_of(text))]
             self.assertEqual(len(looks), 10)
             self.assertFalse([one for one, other in combinations(looks, 2) if one[1] == other[1]])
+
+    def test_wide_letters_are_not_clipped(self) -> None:
+        self.report({"b": {f"{'WM' * 14}-{index}": runs(index) for index in range(3)}})
+        self.check_text()
+
+    def test_long_names_leave_room_for_the_data(self) -> None:
+        self.report({"b": {name: runs(index) for index, name in enumerate(LONG_NAMES[:2])}})
+        self.check_room_for_data()
 
     def test_long_names(self) -> None:
         self.check({name: runs(index) for index, name in enumerate(LONG_NAMES)})

@@ -40,6 +40,11 @@ class Findings(AnalysisTest):
         self.assertRegex(found[0], "^one took the least time, but cannot be told from two. "
                                    "Its time is 0.500 times that of the baseline, stock")
 
+    def test_an_edge_within_the_noise_does_not_displace_the_baseline(self) -> None:
+        found = self.findings({"b": {"stock": timed(100, 100, 100), "mine": around(99.5),
+                                     "slow": timed(200, 200, 200)}})
+        self.assertRegex(found[0], r"^stock is among the fastest, and cannot be told from mine\. ")
+
     def test_no_difference_comes_with_the_least_that_would_have_shown(self) -> None:
         def first_finding(slowdown: float) -> str:
             mine = around(100 * slowdown, [math.exp(step) for step in (-0.02, 0, 0.02)])
