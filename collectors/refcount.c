@@ -51,7 +51,7 @@ static NOINLINE bool grow_decrements(RegionHeap *heap) {
         return false;
     }
     HEAP_LOG_GROW(vm, &heap->decrements);
-    heap_charge(vm, GENERATION_OLD, 0); // Releases what has come to be in the way.
+    heap_charge(vm, GENERATION_OLD, 0);
     return true;
 }
 

@@ -62,6 +62,6 @@ void prefault_free_blocks(Prefaulter *prefaulter, BlockPool *pool, size_t bytes)
     }
     if (!prefaulter->requests.count)
         return;
-    heap_charge(pool->vm, GENERATION_OLD, 0); // Releases what has come to be in the way.
+    heap_charge(pool->vm, GENERATION_OLD, 0);
     crew_try_give(&prefaulter->crew, &prefaulter->requests);
 }

@@ -69,6 +69,7 @@ void budget_divide_limit(Heap *heap) {
         excess(budget->usable_bytes, 2 * budget->maximum_nursery_bytes +
                                          footprint_of_barriers(heap, budget->usable_bytes));
     budget->fill_bytes = budget->old_limit_bytes - headroom(budget);
+    heap->footprint.quiet_bytes = 0;
 }
 
 static size_t old_bytes_in_use(const HeapBudget *budget) {
@@ -156,10 +157,12 @@ static void charge(Vm *vm, Generation generation, ptrdiff_t bytes) {
     budget->charged[generation] += (size_t)bytes;
     if (bytes < 0)
         return;
-    if (heap->is_collecting)
-        return footprint_update(vm);
-    budget->largest_charge = MAX(budget->largest_charge, (size_t)bytes);
-    footprint_enforce(vm);
+    if (!heap->is_collecting)
+        budget->largest_charge = MAX(budget->largest_charge, (size_t)bytes);
+    const Footprint *footprint = &heap->footprint;
+    if (bytes && total_bytes(budget) + footprint->idle_bytes <= footprint->quiet_bytes)
+        return;
+    (heap->is_collecting ? footprint_update : footprint_enforce)(vm);
 }
 
 void heap_count_reuse(Vm *vm, size_t bytes) {
@@ -201,8 +204,10 @@ void heap_charge_external(Vm *vm, ptrdiff_t bytes) {
             heap_nursery_is_full(vm);
     }
     charge(vm, GENERATION_OLD, bytes);
-    if (bytes < 0 && heap_is_bounded(vm))
+    if (bytes < 0 && heap_is_bounded(vm)) {
         vm->heap->footprint.freed_bytes += (size_t)-bytes;
+        vm->heap->footprint.quiet_bytes = 0;
+    }
     if (bytes < 0 && vm->heap->is_collecting && vm->heap->weak.trace)
         budget->external_before_cycle = excess(budget->external_before_cycle, (size_t)-bytes);
     if (bytes <= 0)

@@ -6,6 +6,7 @@
 
 // Releasing less would not be worth the system calls.
 #define LEAST_RELEASED_BYTES (64 * KIB)
+#define LEAST_ADDED_ITEMS 16
 
 void heap_add_idle_holder(Vm *vm, IdleReleaser release, void *holder) {
     VECTOR_PUSH(&vm->heap->footprint.idle_holders, (IdleHolder){release, holder});
@@ -31,12 +32,6 @@ bool heap_lists_are_large(const Vm *vm) {
     return vm->heap->footprint.list_bytes > vm->heap->footprint.list_share_bytes;
 }
 
-uint32_t heap_list_next_capacity(const Vm *vm, uint32_t capacity, size_t item_bytes) {
-    CHECK(capacity <= UINT32_MAX / 2);
-    return heap_list_is_large(vm, capacity * item_bytes) ? capacity + capacity / 4
-                                                         : MAX(2 * capacity, 16);
-}
-
 void *heap_list_resize(Vm *vm, void *items, uint32_t *capacity, uint32_t new_capacity,
                        size_t item_bytes) {
     if (new_capacity == *capacity)
@@ -49,9 +44,17 @@ void *heap_list_resize(Vm *vm, void *items, uint32_t *capacity, uint32_t new_cap
     return NULL;
 }
 
-void heap_log_is_full(Vm *vm, size_t bytes) {
-    if (heap_list_is_large(vm, bytes) && !vm->heap->is_collecting)
+void *heap_list_grow(Vm *vm, void *items, uint32_t *capacity, size_t item_bytes) {
+    CHECK(*capacity <= UINT32_MAX / 2);
+    uint32_t added = heap_list_is_large(vm, *capacity * item_bytes) ? *capacity / 4 : *capacity;
+    return heap_list_resize(vm, items, capacity, *capacity + MAX(added, LEAST_ADDED_ITEMS),
+                            item_bytes);
+}
+
+void *heap_log_grow(Vm *vm, void *items, uint32_t *capacity, size_t item_bytes) {
+    if (heap_list_is_large(vm, *capacity * item_bytes) && !vm->heap->is_collecting)
         heap_nursery_is_full(vm);
+    return heap_list_grow(vm, items, capacity, item_bytes);
 }
 
 static size_t bytes_besides_lists(const Vm *vm) {
@@ -98,6 +101,9 @@ void footprint_update(Vm *vm) {
     if (UNLIKELY(bytes_in_the_way(vm)))
         release_idle_memory(vm);
     footprint->peak_bytes = MAX(footprint->peak_bytes, bytes_besides_lists(vm) + list_bytes);
+    size_t bound = MIN(excess(footprint->peak_bytes, list_bytes),
+                       excess(vm->heap->budget.usable_bytes, footprint->freed_bytes));
+    footprint->quiet_bytes = bound - footprint_of_barriers(vm->heap, bound);
 }
 
 void footprint_enforce(Vm *vm) {

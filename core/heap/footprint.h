@@ -21,7 +21,8 @@ void heap_count_idle(Vm *vm, ptrdiff_t bytes);
 // VECTOR_FREE does for one only when the collector stops.
 #define HEAP_LIST_PUSH(vm, list, ...) HEAP_LIST_PUSH_WITH(HEAP_LIST_GROW, vm, list, __VA_ARGS__)
 #define HEAP_LIST_GROW(vm, list) \
-    HEAP_LIST_RESIZE(vm, list, heap_list_next_capacity(vm, (list)->capacity, sizeof *(list)->items))
+    (void)((list)->items =       \
+               heap_list_grow(vm, (list)->items, &(list)->capacity, sizeof *(list)->items))
 #define HEAP_LIST_FREE(vm, list) ((list)->count = 0, HEAP_LIST_RESIZE(vm, list, 0))
 // Gives up the spare capacity of a large list.
 #define HEAP_LIST_TRIM(vm, list)                                                            \
@@ -31,7 +32,9 @@ void heap_count_idle(Vm *vm, ptrdiff_t bytes);
 // For a list that a barrier fills and a young collection empties: once it is large, it asks for
 // one.
 #define HEAP_LOG_PUSH(vm, list, ...) HEAP_LIST_PUSH_WITH(HEAP_LOG_GROW, vm, list, __VA_ARGS__)
-#define HEAP_LOG_GROW(vm, list) (heap_log_is_full(vm, VECTOR_BYTES(list)), HEAP_LIST_GROW(vm, list))
+#define HEAP_LOG_GROW(vm, list) \
+    (void)((list)->items =      \
+               heap_log_grow(vm, (list)->items, &(list)->capacity, sizeof *(list)->items))
 
 #define HEAP_LIST_PUSH_WITH(make_room, vm, list, ...)            \
     do {                                                         \
@@ -47,8 +50,8 @@ void heap_count_idle(Vm *vm, ptrdiff_t bytes);
 
 void *heap_list_resize(Vm *vm, void *items, uint32_t *capacity, uint32_t new_capacity,
                        size_t item_bytes);
-uint32_t heap_list_next_capacity(const Vm *vm, uint32_t capacity, size_t item_bytes);
-void heap_log_is_full(Vm *vm, size_t bytes);
+void *heap_list_grow(Vm *vm, void *items, uint32_t *capacity, size_t item_bytes);
+void *heap_log_grow(Vm *vm, void *items, uint32_t *capacity, size_t item_bytes);
 // Counts the memory of a list of another make; negative when it is freed.
 void heap_count_list(Vm *vm, ptrdiff_t bytes);
 // Whether one list of this size, or all of them together, have had their share of the slack.

@@ -98,6 +98,7 @@ typedef struct Footprint {
     size_t list_share_bytes; // Of the slack. What lists take beyond it, the old generation loses.
     size_t table_bytes_per_page; // In the barriers' tables.
     size_t peak_bytes;
+    size_t quiet_bytes; // Up to this much, charged and idle, an update would find nothing to do.
 } Footprint;
 
 // What bounds the heap besides its limit.

@@ -212,12 +212,12 @@ static NOINLINE String *join_widening(Vm *vm, String *left, String *right) {
 }
 
 // Flattening cannot collect, so the heap hears of a long rope beforehand.
-static NOINLINE bool expect_rope(Vm *vm, uint32_t length) {
-    if (!string_check_length(vm, length))
-        return false;
+static NOINLINE String *join_longest_rope(Vm *vm, String *left, String *right) {
+    uint32_t length = left->length + right->length;
+    TRY_POINTER(string_check_length(vm, length));
     vm->expected_rope_length = MIN(length + length / 4, MAX_STRING_LENGTH);
     heap_expect_allocation(vm, vm->expected_rope_length * sizeof(uint16_t));
-    return true;
+    return string_concat(vm, left, right);
 }
 
 String *string_concat(Vm *vm, String *left, String *right) {
@@ -233,7 +233,7 @@ String *string_concat(Vm *vm, String *left, String *right) {
         return &flat->string;
     }
     if (UNLIKELY(length > vm->expected_rope_length))
-        TRY_POINTER(expect_rope(vm, length));
+        return join_longest_rope(vm, left, right);
     RopeString *rope = allocate(vm, CELL_ROPE_LATIN1, is_wide, length, sizeof(RopeString));
     rope->left = skip_flattened_rope(left);
     rope->right = skip_flattened_rope(right);

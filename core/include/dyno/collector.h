@@ -141,6 +141,7 @@ typedef struct Collector {
 
 // Counts memory taken from the system, side tables and copy reserves included; negative when it is
 // freed. Past the policy's budget it asks for a collection; past the limit it ends the run.
+// A charge of zero has the engine take note of lists and idle memory that have grown.
 void heap_charge(Vm *vm, Generation generation, ptrdiff_t bytes);
 // Counts old memory that is handed out again without a new charge, such as the gaps in a block.
 void heap_count_reuse(Vm *vm, size_t bytes);
