@@ -6,8 +6,10 @@
 
 #include <math.h>
 
+// Under open-loop load the schedule decides the time, so no plot shows that.
 static void add_time(Lab *lab, Chart *chart, const Cell *cell) {
-    chart_add_estimate(lab, chart, 0, cell->time);
+    if (!cell->rate)
+        chart_add_estimate(lab, chart, 0, cell->time);
 }
 
 // A curve ends at the first percentile that is the greatest of the sample.
@@ -40,6 +42,14 @@ static void add_metered_latency(Lab *lab, Chart *chart, const Cell *cell) {
     add_distribution(lab, chart, &cell->latencies[LATENCY_METERED]);
 }
 
+static void add_metered_100ms_latency(Lab *lab, Chart *chart, const Cell *cell) {
+    add_distribution(lab, chart, &cell->latencies[LATENCY_METERED_100MS]);
+}
+
+static void add_open_loop_latency(Lab *lab, Chart *chart, const Cell *cell) {
+    add_distribution(lab, chart, &cell->latencies[LATENCY_OPEN_LOOP]);
+}
+
 // A curve starts at its last zero. With no pauses there is nothing to see.
 static void add_utilization(Lab *lab, Chart *chart, const Cell *cell, const double *shares) {
     for (size_t index = 0; cell->pauses.count && index < WINDOW_COUNT; index++)
@@ -65,7 +75,7 @@ static void add_cpu_overhead(Lab *lab, Chart *chart, const Cell *cell) {
 
 static void add_iterations(Lab *lab, Chart *chart, const Cell *cell) {
     const Numbers *totals = &cell->iteration_totals;
-    for (size_t index = 0; totals->count > 1 && index < totals->count; index++)
+    for (size_t index = 0; totals->count > 1 && !cell->rate && index < totals->count; index++)
         chart_add_point(lab, chart,
                         (Point){(double)index, totals->items[index] / cell->times.count});
 }
@@ -96,16 +106,22 @@ typedef struct Plot {
 
 static const Plot plots[] = {
     {{"time", "Time, with its 95% interval", CHART_BARS, .y = TIME_AXIS}, add_time},
+    {{"open-loop-latency", "Request latency from arrival", CHART_LINES, PERCENTILE_AXES("latency")},
+     add_open_loop_latency},
     {{"pauses", "Pause length by percentile", CHART_LINES, PERCENTILE_AXES("pause")}, add_pauses},
     {{"longest-pause", "The longest pause of a run, with its 95% interval", CHART_BARS,
       .y = {"longest pause of a run (ms)", SCALE_LOG}},
      add_longest_pause},
-    {{"tail-latency", "Simple request latency in a run, with its 95% interval", CHART_BARS,
+    {{"tail-latency", "Request latency in a run, not metered, with its 95% interval", CHART_BARS,
       .y = {"99.9th percentile of latency (ms)", SCALE_LOG}},
      add_tail_latency},
     {{"simple-latency", "Simple request latency", CHART_LINES, PERCENTILE_AXES("latency")},
      add_simple_latency},
-    {{"metered-latency", "Metered request latency", CHART_LINES, PERCENTILE_AXES("latency")},
+    {{"metered-100ms-latency", "Metered request latency, with 100 ms of smoothing", CHART_LINES,
+      PERCENTILE_AXES("latency")},
+     add_metered_100ms_latency},
+    {{"metered-latency", "Metered request latency, with full smoothing", CHART_LINES,
+      PERCENTILE_AXES("latency")},
      add_metered_latency},
     {{"mmu", "Minimum mutator utilization", CHART_LINES, UTILIZATION_AXES}, add_mmu},
     {{"bmu", "Bounded mutator utilization", CHART_LINES, UTILIZATION_AXES}, add_bmu},
@@ -158,11 +174,13 @@ static void add_series(Lab *lab, Chart *chart, const Cell *cell, Look look) {
 typedef void AddToCurve(Lab *lab, Chart *chart, const Results *results, const Cell *cell);
 
 static void add_time_by_heap(Lab *lab, Chart *chart, const Results *results, const Cell *cell) {
-    chart_add_estimate(lab, chart, cell->heap / MIB, cell->time);
+    if (!cell->rate)
+        chart_add_estimate(lab, chart, cell->heap / MIB, cell->time);
 }
 
 static void add_time_by_memory(Lab *lab, Chart *chart, const Results *results, const Cell *cell) {
-    chart_add_estimate(lab, chart, statistics_maximum(&cell->peak_residents) / MIB, cell->time);
+    if (!cell->rate)
+        chart_add_estimate(lab, chart, statistics_maximum(&cell->peak_residents) / MIB, cell->time);
 }
 
 // The others are of means, and are given the first benchmark's cell.
@@ -282,6 +300,39 @@ Charts figures_of_benchmark(Lab *lab, const Results *results, size_t benchmark) 
     for (size_t index = 0; index < tiers.count; index++)
         keep(lab, &charts, prefix, plot_tier(lab, results, cells, tiers.items[index], index));
     return charts;
+}
+
+static Chart plot_sweep(Lab *lab, const Results *results, const Rows *sweep, bool is_p99) {
+    const char *percentile = is_p99 ? "99" : "99.9";
+    Chart chart = {
+        lab_format(lab, "p%s-by-rate", percentile),
+        lab_format(lab, "Tail latency of %s against the rate of requests", sweep->items[0]->sweep),
+        CHART_POINTS,
+        {"requests a second", SCALE_LOG},
+        {lab_format(lab, "p%s latency (ms)", percentile), SCALE_LOG}};
+    const Look *looks = find_looks(lab, results);
+    for (size_t index = 0; index < results->configuration_count; index++) {
+        chart_add_series(lab, &chart, results->cells[index].configuration, looks[index]);
+        VECTOR_FOR_EACH (row, sweep) {
+            const Cell *cell = *row + index;
+            chart_add_estimate(
+                lab, &chart, cell->rate,
+                statistics_geometric_mean(is_p99 ? &cell->p99_latencies : &cell->tail_latencies));
+        }
+        points_sort(&VECTOR_LAST(&chart.series).points);
+    }
+    return chart;
+}
+
+void figures_add_sweeps(Lab *lab, const Results *results, Charts *charts) {
+    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
+        Rows sweep = results_find_sweep(lab, results, benchmark);
+        if (sweep.count < 2)
+            continue;
+        const char *prefix = lab_format(lab, "b%zu", benchmark);
+        keep(lab, charts, prefix, plot_sweep(lab, results, &sweep, true));
+        keep(lab, charts, prefix, plot_sweep(lab, results, &sweep, false));
+    }
 }
 
 #define MULTIPLE_AXIS {"heap, as a multiple of the minimum", SCALE_LOG}

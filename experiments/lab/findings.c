@@ -21,9 +21,9 @@ static void describe_pauses(Lab *lab, const Results *results, Strings *findings)
         worst = !worst || mean->longest_pause > worst->longest_pause ? mean : worst;
     }
     if (best && worst && best != worst)
-        SAY(findings, "The longest pause of any run ranges from %s ms (%s) to %s ms (%s).",
-            table_number(lab, best->longest_pause), best->configuration,
-            table_number(lab, worst->longest_pause), worst->configuration);
+        SAY(findings, "The longest pause in %s of any run ranges from %s ms (%s) to %s ms (%s).",
+            results_window_phrase(results, SIZE_MAX), table_number(lab, best->longest_pause),
+            best->configuration, table_number(lab, worst->longest_pause), worst->configuration);
 }
 
 static void describe_failures(Lab *lab, const Results *results, Strings *findings) {
@@ -65,6 +65,8 @@ Strings findings_list(Lab *lab, const Results *results) {
         findings = standings_describe(lab, results);
         describe_pauses(lab, results, &findings);
     }
+    Strings loads = standings_describe_loads(lab, results);
+    lab_append(lab, &findings, &loads);
     describe_failures(lab, results, &findings);
     describe_ended_tasks(lab, results, &findings);
     return findings;

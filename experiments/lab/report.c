@@ -49,20 +49,25 @@ static const char *const methods[][2] = {
      "To the baseline, round by round, with Student's 95% interval on the logarithms of those "
      "ratios. ~ marks an interval that holds 1. About one such interval in twenty misses by "
      "chance; the findings at the top allow for that, by Holm's method."},
-    {"Pauses",
-     "Of the whole process, warm-up included. Percentiles are by nearest rank, over all runs."},
+    {"Window",
+     "Pauses, utilization, overheads and counters are of the timed iterations, put end to end, "
+     "unless they are said to be of the whole process. For a script that is not iterated, and in a "
+     "folder of schema 1, all are of the whole process."},
+    {"Pauses", "Percentiles are by nearest rank, over all runs."},
     {"Mutator utilization",
      "MMU is the least unpaused share of any window of a given length, and BMU "
      "that of any window at least so long, in the worst run."},
     {"Request latency",
      "Simple latency is a request's end less its start. Metered latency starts it "
-     "when it would have arrived at a steady rate, so waiting behind a pause counts."},
+     "when it would have arrived at the run's own mean rate, over its iteration or the 100 ms "
+     "around it, so waiting behind a pause counts. Under open-loop load it starts when it did "
+     "arrive, by a schedule that is the same for every configuration."},
     {"Lower-bound overhead",
-     "The whole process's cost, over the least distilled cost of any configuration that differs "
-     "only "
-     "in its collector or heap. A distilled cost leaves out pauses and the collector's threads."},
+     "The window's cost, over the least distilled cost of any configuration that differs only in "
+     "its collector or heap. A distilled cost leaves out pauses and the collector's threads."},
     {"Warm-up", "Each run's iterations are cut at changes of mean and variance, and each part is "
-                "compared with the last. It takes at least eight iterations."},
+                "compared with the last. They are too few to tell if a step of 10% could have "
+                "gone unseen."},
     {"Failures", "A run that failed enters no figure. A dash is a figure that was not measured."},
 };
 
@@ -267,6 +272,7 @@ static void gather(Report *report) {
             ARENA_PUSH(&lab->arena, &report->overview.tables, savings);
         report->overview.charts = figures_of_means(lab, results);
     }
+    figures_add_sweeps(lab, results, &report->overview.charts);
     for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++)
         ARENA_PUSH(&lab->arena, &report->benchmarks,
                    (Section){results_cell(results, benchmark, 0)->benchmark,
@@ -306,10 +312,11 @@ static void print_summary(const Report *report) {
     for (size_t index = 1; index < report->overview.tables.count; index++)
         table_print_text(lab, stdout, &report->overview.tables.items[index], 1);
     putchar('\n');
-    print_line(lab_format(
-        lab,
-        "Ratios are of time, to %s (~ is within the noise). Median, p99 and max are of pauses.",
-        results_baseline_name(report->results)));
+    print_line(lab_format(lab,
+                          "Ratios are of time, to %s (~ is within the noise). Median, p99 and max "
+                          "are of the pauses in %s.",
+                          results_baseline_name(report->results),
+                          results_window_phrase(report->results, SIZE_MAX)));
     VECTOR_FOR_EACH (finding, &report->findings)
         print_line(*finding);
     VECTOR_FOR_EACH (caveat, &report->caveats)

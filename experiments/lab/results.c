@@ -23,6 +23,22 @@ double cell_responsive_window(const Cell *cell) {
     return NAN;
 }
 
+bool cell_is_overloaded(const Cell *cell) {
+    static const double most_lateness = 0.05;
+    return cell->rate && cell->time.value > (1 + most_lateness) * 1000 * cell->seconds;
+}
+
+Rows results_find_sweep(Lab *lab, const Results *results, size_t benchmark) {
+    const Cell *own = results_cell(results, benchmark, 0);
+    Rows rows = {0};
+    for (size_t other = 0; own->rate && other < results->benchmark_count; other++) {
+        const Cell *row = results_cell(results, other, 0);
+        if (row->rate && strcmp(row->sweep, own->sweep) == 0)
+            ARENA_PUSH(&lab->arena, &rows, row);
+    }
+    return rows.count && rows.items[0] == own ? rows : (Rows){0};
+}
+
 static bool has_timed_window(const Results *results, const Cell *cell) {
     return results->schema > 1 && results->process && cell->iteration_totals.count;
 }
@@ -97,7 +113,8 @@ static void add_times(Lab *lab, Cell *cell, Run *run, size_t warmup) {
     run->time = times.count > warmup
                     ? statistics_mean(&(Numbers){times.items + warmup, times.count - warmup})
                     : lab_number_member(run->figures, "wall_ms");
-    run->warmup = warmup_classify(&times);
+    if (!cell->rate)
+        run->warmup = warmup_classify(&times);
     VECTOR_FREE(&times);
     ARENA_PUSH(&lab->arena, &cell->times, run->time);
     cell->warmups[run->warmup.kind]++;

@@ -65,6 +65,9 @@ typedef struct Cell {
     TierTimelines tier_timelines;
 } Cell;
 
+// The first cell of each of some benchmarks.
+typedef VECTOR(const Cell *) Rows;
+
 // One configuration, over the benchmarks that the means cover.
 typedef struct Mean {
     const char *configuration;
@@ -88,7 +91,7 @@ typedef struct Results {
     Cell *cells;
     // The benchmarks that always finished in every configuration compared, and at their own pace.
     Strings common;
-    VECTOR(const Cell *) common_rows; // The first cell of each of those.
+    Rows common_rows; // The same.
     Mean *means;
     Strings *hosts; // For each benchmark, the machines that ran it.
     Numbers loads;  // The load average before each run.
@@ -136,6 +139,13 @@ const char *cell_window_name(const Results *results, const Cell *cell);
 // The same for a caption, of one benchmark or, for SIZE_MAX, of any: "the timed iterations" or "the
 // whole process".
 const char *results_window_phrase(const Results *results, size_t benchmark);
+
+// Whether requests came faster than they were served, so that they queued without end.
+bool cell_is_overloaded(const Cell *cell);
+
+// The benchmarks that differ from this one only in their rate, with it; or none, if it is
+// not the first of such a sweep.
+Rows results_find_sweep(Lab *lab, const Results *results, size_t benchmark);
 
 // The shortest window in which the program always gets at least half of the time, or NaN.
 double cell_responsive_window(const Cell *cell);

@@ -34,6 +34,19 @@ static const Measure measures[] = {
      "is among those with the shortest pauses", "had the longest pauses"},
 };
 
+static const Numbers *tail_latencies_of(const Cell *cell) {
+    return &cell->tail_latencies;
+}
+
+static const Measure under_load = {tail_latencies_of,
+                                   "tail latency",
+                                   "99.9th percentile",
+                                   "that finished",
+                                   "has the least tail latency",
+                                   "had the least tail latency",
+                                   "is among those with the least tail latency",
+                                   "had the most tail latency"};
+
 // Rivals have the same number of configurations, which are compared in order: one each, or one for
 // each heap size.
 typedef struct Contest {
@@ -48,9 +61,9 @@ typedef struct Ranking {
     const Results *results;
     const Measure *measure;
     const char *scope, *baseline;
-    VECTOR(const Cell *) rows; // The first cell of each benchmark that it covers.
-    Curves rivals;             // From the best.
-    double p_limit;            // Up to which a p-value is significant.
+    Rows rows;      // The benchmarks that it covers.
+    Curves rivals;  // From the best.
+    double p_limit; // Up to which a p-value is significant.
 } Ranking;
 
 // Of the one over the other; or of the one itself, if `other` is NULL.
@@ -284,7 +297,7 @@ static void describe_draw(const Ranking *ranking, Strings *sentences) {
     const Measure *measure = ranking->measure;
     const Curve *first = ranking->rivals.items;
     if (ranking->results->invocations == 1) {
-        if (measure == measures)
+        if (measure->of != longest_pauses_of)
             SAY(sentences,
                 "One invocation cannot tell a difference from noise. In it, %s %s%s: %s.",
                 first->label, measure->came_first, ranking->scope,
@@ -381,18 +394,53 @@ static void describe_savings(Lab *lab, const Results *results, const Curves *cur
                 table_interval(lab, savings[index]));
 }
 
+static void describe_measure(Lab *lab, const Results *results, const Contest *contest,
+                             const Measure *measure, Strings *differences, Strings *rest) {
+    Ranking ranking = rank(lab, results, contest, measure);
+    Lead lead = find_lead(&ranking);
+    if (lead.leader)
+        describe_lead(&ranking, &lead, differences);
+    else if (ranking.rivals.count > 1)
+        describe_draw(&ranking, rest);
+    else if (ranking.rivals.count && contest->rivals.count == 1)
+        describe_alone(&ranking, rest);
+}
+
 static void describe_contest(Lab *lab, const Results *results, const Contest *contest,
                              Strings *differences, Strings *rest) {
-    for (const Measure *measure = measures; measure < measures + COUNT_OF(measures); measure++) {
-        Ranking ranking = rank(lab, results, contest, measure);
-        Lead lead = find_lead(&ranking);
-        if (lead.leader)
-            describe_lead(&ranking, &lead, differences);
-        else if (ranking.rivals.count > 1)
-            describe_draw(&ranking, rest);
-        else if (ranking.rivals.count && contest->rivals.count == 1)
-            describe_alone(&ranking, rest);
+    for (const Measure *measure = measures; measure < measures + COUNT_OF(measures); measure++)
+        describe_measure(lab, results, contest, measure, differences, rest);
+}
+
+// The highest rate that every configuration kept up with, or else the lowest.
+static const Cell *choose_rate(const Results *results, const Rows *sweep) {
+    const Cell *lowest = sweep->items[0], *highest = NULL;
+    VECTOR_FOR_EACH (row, sweep) {
+        bool all_keep_up = true;
+        for (size_t index = 0; index < results->configuration_count; index++)
+            all_keep_up &= !cell_is_overloaded(*row + index);
+        lowest = (*row)->rate < lowest->rate ? *row : lowest;
+        highest = all_keep_up && (!highest || (*row)->rate > highest->rate) ? *row : highest;
     }
+    return highest ?: lowest;
+}
+
+Strings standings_describe_loads(Lab *lab, const Results *results) {
+    Strings sentences = {0};
+    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
+        Rows sweep = results_find_sweep(lab, results, benchmark);
+        if (!sweep.count)
+            continue;
+        Results at_one_rate = *results;
+        at_one_rate.common_rows = (Rows){(const Cell *[]){choose_rate(results, &sweep)}, 1};
+        for (size_t index = 0; index < results->configuration_count; index++) {
+            if (results->means[index].baseline != index)
+                continue;
+            Contest group = find_group(lab, results, index);
+            describe_measure(lab, &at_one_rate, &group, &under_load, &sentences, &sentences);
+        }
+    }
+    return sentences;
 }
 
 Strings standings_describe(Lab *lab, const Results *results) {

@@ -6,3 +6,6 @@
 // Over the benchmarks that the means cover, of which there must be some. Differences that stand
 // out from the noise come first.
 Strings standings_describe(Lab *lab, const Results *results);
+
+// The same of tail latency, for each sweep of open-loop load.
+Strings standings_describe_loads(Lab *lab, const Results *results);

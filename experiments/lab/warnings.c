@@ -7,10 +7,7 @@
 
 // With fewer, one collection more or less in a window changes its cost by a third or more.
 enum { FEWEST_FULL_COLLECTIONS = 3 };
-enum { MOST_NAMES = 6 };
-
-// Requests that take this much longer than their schedule were queueing without end.
-static const double most_lateness = 0.05;
+enum { MOST_NAMES = 4 };
 
 static const char *list_some(Lab *lab, const Strings *names, const char *separator) {
     const char *some =
@@ -20,22 +17,25 @@ static const char *list_some(Lab *lab, const Strings *names, const char *separat
                : some;
 }
 
-// For each benchmark that has such cells, its name and their configurations. "" if there is none.
+// "a, b under c; d", for the benchmarks and configurations that have such cells. "" if none has.
 static const char *name_cells(Lab *lab, const Results *results, bool (*applies)(const Cell *)) {
-    Strings benchmarks = {0};
-    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
-        const Cell *cells = results_cell(results, benchmark, 0);
-        Strings names = {0};
-        for (const Cell *cell = cells; cell < cells + results->configuration_count; cell++)
-            if (applies(cell))
-                ARENA_PUSH(&lab->arena, &names, cell->configuration);
-        if (names.count == results->configuration_count)
-            ARENA_PUSH(&lab->arena, &benchmarks, cells->benchmark);
-        else if (names.count)
-            ARENA_PUSH(&lab->arena, &benchmarks,
-                       lab_format(lab, "%s (%s)", cells->benchmark, list_some(lab, &names, "; ")));
+    Strings benchmarks = {0}, configurations = {0};
+    size_t count = 0;
+    for (const Cell *cell = results->cells; cell < results->cells + results_cell_count(results);
+         cell++) {
+        if (!applies(cell))
+            continue;
+        count++;
+        lab_add_once(lab, &benchmarks, cell->benchmark);
+        lab_add_once(lab, &configurations, cell->configuration);
     }
-    return list_some(lab, &benchmarks, ", ");
+    const char *names = list_some(lab, &benchmarks, ", ");
+    if (count == benchmarks.count * results->configuration_count)
+        return names;
+    bool is_every_pair = count == (size_t)benchmarks.count * configurations.count;
+    return lab_format(lab, "%s%s under %s",
+                      is_every_pair ? "" : lab_format(lab, "%zu combinations of ", count), names,
+                      list_some(lab, &configurations, "; "));
 }
 
 // Some peers keep no log at all, which the report says of the peer and not of each run.
@@ -67,10 +67,6 @@ static bool has_few_full_collections(const Cell *cell) {
     return statistics_mean(&cell->full_collections) < FEWEST_FULL_COLLECTIONS;
 }
 
-static bool is_overloaded(const Cell *cell) {
-    return cell->rate && cell->time.value > (1 + most_lateness) * 1000 * cell->seconds;
-}
-
 static bool has_unknown_warmup(const Cell *cell) {
     return 2 * (size_t)cell->warmups[WARMUP_TOO_FEW] > cell->times.count;
 }
@@ -86,7 +82,7 @@ void warnings_add_all(Lab *lab, const Results *results, Strings *sentences) {
         SAY("Too few full collections to compare what collection costs (under %d in %s of a run): "
             "%s. More iterations or a smaller heap would help.",
             FEWEST_FULL_COLLECTIONS, results_window_phrase(results, SIZE_MAX), names);
-    if (*(names = name_cells(lab, results, is_overloaded)))
+    if (*(names = name_cells(lab, results, cell_is_overloaded)))
         SAY("Requests came faster than they were served, so their latency grows with the length of "
             "an iteration: %s.",
             names);

@@ -230,9 +230,9 @@ class Columns(LabTest, InstalledTest):
 
     def check_labels(self, run: Run, policy: str) -> None:
         for column, text in {"status": "ok", "detail": "", "unmeasured": "", "heap-policy": policy,
-                             "host": os.uname().nodename, "warmup": "too few to tell",
-                             "steady_from": ""}.items():
+                             "host": os.uname().nodename, "steady_from": ""}.items():
             run.row.says(column, text)
+        run.row.says("warmup", "" if run.facts["replies"] else "too few to tell")
         nearest = min(self.loads, key=lambda load: abs(load - run.row["load"]))
         run.row.equals("load", nearest)
 

@@ -161,6 +161,9 @@ class OpenLoop(AnalysisTest):
             "vary": {"max-opt": [2, 0]}, "peers": "node"}))
         self.expect(0, LAB, "run", "e.yaml", *QUICK)
         self.assertEqual({run["status"] for run in self.rows("runs.csv")}, {"ok"})
+        plotted = [tuple(row.values())[:2] for row in self.rows("figures/b2-p99.9-by-rate.csv")]
+        self.assertEqual(sorted(plotted), sorted((row["rate"], row["run_p99.9_latency_ms"])
+                                                 for row in self.rows("summary.csv")[6:]))
         first = self.arrivals("b1-c0-i0")
         for other in "b1-c1-i1", "b1-c2-i0", "b3-c0-i0":
             for one, another in zip(first, self.arrivals(other), strict=True):
@@ -176,6 +179,21 @@ class OpenLoop(AnalysisTest):
         self.assertRegex(self.expect(0, LAB, "run", "e.yaml", *QUICK).stdout,
                          "came faster than they were served.*: slow.js at 10000/s.")
         self.assertGreaterEqual(self.column("summary.csv", "max_open_loop_latency_ms")[0] or 0, 45)
+
+    def test_the_finding_is_of_the_highest_rate_that_all_sustain(self) -> None:
+        def runs(time: float, latency: float) -> list[Run]:
+            return [Run([time], output=f"dyno-lab requests: 0 0 {round(latency * noise * MS)}\n")
+                    for noise in (1, 1.5, 2)]
+
+        self.make({f"s at {rate}/s": {"a": runs(1000, 1), "b": runs(time, rate)}
+                   for rate, time in ((2, 1000), (4, 1000), (8, 1100))})
+        plan = json.loads((self.folder / "out/plan.json").read_text())
+        for benchmark, rate in zip(plan["experiment"]["benchmarks"], (2, 4, 8)):
+            benchmark["parameters"] = json.dumps({"load": {"rate": rate, "seconds": 1, "sweep": "s"}})
+        self.write("out/plan.json", json.dumps(plan))
+        printed = self.expect(0, LAB, "report", "out").stdout
+        self.assertIn("a has the least tail latency on s at 4/s: its 99.9th percentile is 0.250", printed)
+        self.assertIn("s at 8/s under b.", printed)
 
     def test_mistakes(self) -> None:
         for keys, words in {"rates: [fast]": "a rate takes a number", "rates: []": "needs a list of 'rates'",
