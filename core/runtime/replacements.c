@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,7 +16,12 @@
 
 typedef int32_t Relative; // An address, as its distance from this field.
 
-typedef enum SymbolUse { SYMBOL_FUNCTION, SYMBOL_CONSTANT, SYMBOL_OTHER } SymbolUse;
+typedef enum SymbolUse {
+    SYMBOL_FUNCTION,
+    SYMBOL_COLD_FUNCTION,
+    SYMBOL_CONSTANT,
+    SYMBOL_OTHER
+} SymbolUse;
 
 typedef struct EngineSymbol {
     Relative name, address;
@@ -28,7 +34,8 @@ typedef struct EngineFile {
 } EngineFile;
 
 extern const EngineFile engine_files[];
-extern const char engine_headers[]; // As in HEADER_SECTION, and then an empty name.
+extern const char engine_headers[],
+    engine_headers_end[]; // As in HEADER_SECTION, and then an empty name.
 
 static const void *follow(const Relative *field) {
     return (const char *)field + *field;
@@ -89,6 +96,13 @@ static bool check_headers(const SharedObject *object, const char *path, Complain
     return true;
 }
 
+// Reading the headers must not add to the resident size of a run with a plug-in.
+static void release_engine_headers(void) {
+    size_t page = (size_t)getpagesize();
+    uintptr_t start = align_up((uintptr_t)engine_headers, page);
+    madvise((void *)start, ((uintptr_t)engine_headers_end - start) / page * page, MADV_DONTNEED);
+}
+
 // Finding the copies.
 
 typedef struct Replacement {
@@ -112,14 +126,15 @@ typedef struct __attribute__((packed)) Jump {
     const void *target;
 } Jump;
 
-// The padding after a function is free too.
+// The padding after a function is free too, but code that is optimized for size has none.
 static bool has_room_for_jump(const EngineSymbol *function) {
-#ifndef __OPTIMIZE_SIZE__
     enum { FUNCTION_ALIGNMENT = 16 };
-    if ((uintptr_t)follow(&function->address) % FUNCTION_ALIGNMENT == 0)
-        return true;
+    uintptr_t start = (uintptr_t)follow(&function->address), end = start + function->size;
+#ifndef __OPTIMIZE_SIZE__
+    if (function->use == SYMBOL_FUNCTION)
+        end = align_up(end, FUNCTION_ALIGNMENT);
 #endif
-    return function->size >= sizeof(Jump);
+    return end - start >= sizeof(Jump);
 }
 
 static bool has_run_already(const char *file) {
@@ -242,6 +257,7 @@ static bool plan_object(Plan *plan, const PluginObject *loaded, Complaint *compl
                     loaded->path, text_of(&file->name));
     }
     shared_object_close(&object);
+    release_engine_headers();
     return is_valid;
 }
 
@@ -261,7 +277,7 @@ static bool apply_patches(const Plan *plan, Complaint *complaint) {
     VECTOR_FOR_EACH (patch, &plan->patches) {
         const void *place = follow(&patch->stock->address);
         Jump jump = {{0xff, 0x25}, patch->copy};
-        is_done = is_done && (patch->stock->use == SYMBOL_FUNCTION
+        is_done = is_done && (patch->stock->use != SYMBOL_CONSTANT
                                   ? overwrite(memory, place, &jump, sizeof jump)
                                   : overwrite(memory, place, patch->copy, patch->stock->size));
     }
