@@ -31,7 +31,7 @@ class Shutdown(InstalledTest):
     def test_a_full_heap(self) -> None:
         for collector in COLLECTORS:
             with self.subTest(collector):
-                outcome = self.expect(3, *self.command(collector, "--heap=32M", "-e", HOARD))
+                outcome = self.expect(3, *self.command(collector, "--predictable", "--heap=32M", "-e", HOARD))
                 self.assertEqual(outcome.stdout, LAST_WORDS)
 
     def test_a_signal(self) -> None:
