@@ -24,12 +24,14 @@ static size_t size_old_generation(const void *config, void *state,
                                   const OldGenerationFacts *facts) {
     if (!facts->live_bytes)
         return facts->limit_bytes;
-    double start = read_ms(CLOCK_MONOTONIC), cpu_start = read_ms(CLOCK_THREAD_CPUTIME_ID);
+    // The CPU clock is read outside the other, so that all work within `wall` is in `cpu`.
+    double cpu_start = read_ms(CLOCK_THREAD_CPUTIME_ID), start = read_ms(CLOCK_MONOTONIC);
     nanosleep(&(struct timespec){0, ((const WitnessConfig *)config)->sleep_ms * 1000000}, NULL);
     while (read_ms(CLOCK_THREAD_CPUTIME_ID) < cpu_start + 1) {
     }
+    double wall = read_ms(CLOCK_MONOTONIC) - start;
     double cpu = read_ms(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
-    printf("policy: [%.6f, %.6f]\n", read_ms(CLOCK_MONOTONIC) - start, cpu);
+    printf("policy: [%.6f, %.6f]\n", wall, cpu);
     return facts->limit_bytes;
 }
 
