@@ -2,6 +2,6 @@ title: Baseline compilers
 benchmarks:
   - {suite: octane, path: ../../../suites/octane}
 flags: ["--tiers=interpreter,baseline"]
-peers: ["jsc --useDFGJIT=0"]
+peers: ["BUN_JSC_useDFGJIT=0 bun"]
 invocations: 3
 iterations: 4

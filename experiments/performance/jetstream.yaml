@@ -16,6 +16,6 @@ benchmarks:
       stanford-crypto-aes, stanford-crypto-pbkdf2, stanford-crypto-sha256, string-unpack-code-SP,
       sync-fs, tagcloud-SP, threejs, UniPoker, validatorjs, web-ssr]
   - {suite: awfy, path: ../../../suites/awfy}
-peers: [node, jsc]
+peers: [node, bun]
 invocations: 3
 iterations: 8
