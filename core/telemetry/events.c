@@ -44,6 +44,7 @@ typedef struct Telemetry {
     Profiles profiles;
     pthread_t javascript_thread;
     JsonWriter writer;
+    atomic_bool is_full; // So that a pause can ask without the lock, which other threads take.
     uint64_t buffered_events, dropped_events;
     uint64_t pauses, pause_ns, longest_pause_ns, collections, compiles, compile_ns, deopts;
     GcTrace gc_trace;
@@ -63,6 +64,7 @@ static JsonWriter *begin_record(Vm *vm, const char *type) {
 
 static void end_record(Vm *vm) {
     json_writer_end_record(&vm->telemetry->writer);
+    vm->telemetry->is_full = vm->telemetry->writer.length >= FLUSH_BYTES;
     pthread_mutex_unlock(&vm->telemetry->lock);
 }
 
@@ -90,12 +92,13 @@ static void flush(Telemetry *telemetry) {
         written += (size_t)MAX(count, 0);
     }
     writer->length = 0;
+    telemetry->is_full = false;
     telemetry->buffered_events = 0;
     pthread_mutex_unlock(&telemetry->lock);
 }
 
 void telemetry_flush_if_needed(Vm *vm) {
-    if (vm->telemetry->writer.length >= FLUSH_BYTES)
+    if (vm->telemetry->is_full)
         flush(vm->telemetry);
 }
 
