@@ -298,7 +298,7 @@ Value array_iterator_step(Vm *vm, Object *object) {
     return array_iterator_item(vm, iterator->kind, index, element);
 }
 
-NATIVE(array_iterator_next) {
+static NATIVE(array_iterator_next) {
     Object *iterator = TRY(receiver_of_kind(vm, arguments, CELL_ARRAY_ITERATOR));
     return iterator_result_of_step(vm, array_iterator_step(vm, iterator));
 }

@@ -150,11 +150,11 @@ static Value next_result(Vm *vm, Arguments *arguments, CellKind kind) {
     return iterator_result_new(vm, is_hole(value) ? VALUE_UNDEFINED : value, is_hole(value));
 }
 
-NATIVE(map_iterator_next) {
+static NATIVE(map_iterator_next) {
     return next_result(vm, arguments, CELL_MAP_ITERATOR);
 }
 
-NATIVE(set_iterator_next) {
+static NATIVE(set_iterator_next) {
     return next_result(vm, arguments, CELL_SET_ITERATOR);
 }
 

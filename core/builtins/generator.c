@@ -38,7 +38,7 @@ Value generator_step(Vm *vm, Object *iterator) {
     return generator->function ? result : VALUE_HOLE;
 }
 
-NATIVE(generator_next) {
+static NATIVE(generator_next) {
     // From now on generated code need not come here.
     if (vm->stubs.generator_next)
         function_info(arguments->callee)->entry = vm->stubs.generator_next;
@@ -58,7 +58,7 @@ const BuiltinObject generator_prototype_builtin = {
     .parent = INTRINSIC_ITERATOR_PROTOTYPE,
     .properties = PROPERTIES(
         INTRINSIC_PROPERTY("constructor", INTRINSIC_GENERATOR_FUNCTION_PROTOTYPE, PROPERTY_CONFIGURABLE),
-        METHOD("next", generator_next, 1),
+        KNOWN_METHOD("next", generator_next, 1, KNOWN_GENERATOR_NEXT),
         METHOD("return", generator_return, 1),
         METHOD("throw", generator_throw, 1),
         TO_STRING_TAG("Generator"))};

@@ -40,7 +40,7 @@ Value iterator_helper_step(Vm *vm, Object *object) {
     return value;
 }
 
-NATIVE(iterator_helper_next) {
+static NATIVE(iterator_helper_next) {
     Object *helper = TRY(receiver_of_kind(vm, arguments, CELL_ITERATOR_HELPER));
     return iterator_result_of_step(vm, iterator_helper_step(vm, helper));
 }
@@ -68,7 +68,7 @@ static NATIVE(iterator_helper_return) {
 const BuiltinObject iterator_helper_prototype_builtin = {
     .parent = INTRINSIC_ITERATOR_PROTOTYPE,
     .properties = PROPERTIES(
-        METHOD("next", iterator_helper_next, 0),
+        KNOWN_METHOD("next", iterator_helper_next, 0, KNOWN_ITERATOR_HELPER_NEXT),
         METHOD("return", iterator_helper_return, 0),
         TO_STRING_TAG("Iterator Helper"))};
 // clang-format on

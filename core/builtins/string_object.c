@@ -147,7 +147,7 @@ Value string_iterator_step(Vm *vm, Object *iterator) {
     return cell_value(string_from_code_point(vm, code_point));
 }
 
-NATIVE(string_iterator_next) {
+static NATIVE(string_iterator_next) {
     Object *iterator = TRY(receiver_of_kind(vm, arguments, CELL_STRING_ITERATOR));
     return iterator_result_of_step(vm, string_iterator_step(vm, iterator));
 }

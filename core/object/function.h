@@ -46,7 +46,7 @@ typedef enum FunctionFlag {
     FUNCTION_HOLDS_CLOSURE = 128, // See flushing_holds_closure.
 } FunctionFlag;
 
-// Builtins that tiers may replace with inline code.
+// Builtins that tiers may replace with inline code, or that the runtime has a shortcut for.
 typedef enum KnownFunction {
     KNOWN_NONE,
     KNOWN_FUNCTION_CALL,
@@ -107,6 +107,8 @@ typedef enum KnownFunction {
     KNOWN_SET_ITERATOR_NEXT,
     KNOWN_ARRAY_ITERATOR_NEXT,
     KNOWN_STRING_ITERATOR_NEXT,
+    KNOWN_GENERATOR_NEXT,
+    KNOWN_ITERATOR_HELPER_NEXT,
     // Each of these two is followed by one for each typed ElementsKind after ELEMENTS_INT8.
     KNOWN_DATA_VIEW_GET,
     KNOWN_DATA_VIEW_SET = KNOWN_DATA_VIEW_GET + ELEMENTS_KIND_COUNT - ELEMENTS_INT8,

@@ -124,19 +124,20 @@ static Shape *new_child(Vm *vm, Shape *parent, Link transition) {
     return link_remember(vm, transition, child);
 }
 
-bool shape_has_had_transition(const Vm *vm, const Shape *shape, const Name *name,
-                              PropertyFlag flags) {
-    return shape_history_has(vm, hash_after(link_from(shape, name, LINK_ADD_PROPERTY, flags)));
+// Until the history is first emptied it has every link, so asking the links changes no answer.
+bool shape_has_had_transition(Vm *vm, const Shape *shape, const Name *name, PropertyFlag flags) {
+    Link transition = link_from(shape, name, LINK_ADD_PROPERTY, flags);
+    return shape_history_has(vm, hash_after(transition)) || link_follow(vm, transition);
 }
 
 Shape *shape_with_property(Vm *vm, Shape *shape, Name *name, PropertyFlag flags) {
     flags &= PROPERTY_DEFAULT | PROPERTY_ACCESSOR;
     Link transition = link_from(shape, name, LINK_ADD_PROPERTY, flags);
-    if (shape->slot_count >= WIDE_SHAPE_OUT_OF_LINE)
-        shape_history_add(vm, hash_after(transition));
     Shape *child = link_follow(vm, transition);
     if (child)
         return child;
+    if (shape->slot_count >= WIDE_SHAPE_OUT_OF_LINE)
+        shape_history_add(vm, hash_after(transition));
     child = new_child(vm, shape, transition);
     child->key = narrow(name);
     child->info = (PropertyInfo){true, flags, child->slot_count++};

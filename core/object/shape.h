@@ -172,8 +172,7 @@ static inline bool shape_is_wide(const Shape *shape) {
 
 // For a shape with at least that many properties: whether shape_with_property has been asked this,
 // even if the shape that it gave has been collected since. A hint: see shape_history.h.
-bool shape_has_had_transition(const Vm *vm, const Shape *shape, const Name *name,
-                              PropertyFlag flags);
+bool shape_has_had_transition(Vm *vm, const Shape *shape, const Name *name, PropertyFlag flags);
 
 // A unique copy of a shared shape.
 Shape *shape_new_unique(Vm *vm, Shape *shape);

@@ -4,7 +4,7 @@
 //
 // It is a Bloom filter, so it has a fixed size and now and then holds a hash that nobody added. It
 // errs alike under every collector, and an error costs only speed. Before errors get common, it
-// is emptied.
+// is emptied, and then only the shapes that are still alive remember the time before.
 #pragma once
 
 #include "core/runtime/vm.h"

@@ -5,7 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char heading[] = "dyno decisions 1";
+static const char heading[] = "dyno decisions 2", ending[] = "end";
+static const char heading_without_ending[] = "dyno decisions 1";
 static const char *const decision_names[DECISION_KIND_COUNT] = {"baseline", "optimize", "loop",
                                                                 "keep",     "discard",  "lost"};
 
@@ -31,6 +32,7 @@ bool decision_writer_close(DecisionWriter *writer) {
         return true;
     FILE *file = writer->file;
     free(writer);
+    fprintf(file, "%s\n", ending);
     bool has_failed = ferror(file);
     return fclose(file) == 0 && !has_failed;
 }
@@ -118,15 +120,24 @@ bool decision_log_read(DecisionLog *log, const char *path, Complaint *complaint)
         return complain(complaint, "cannot read %s: %s", path, strerror(errno));
     char line[128];
     size_t number = 0;
-    bool is_valid = true;
+    bool is_valid = true, is_whole = false;
     while (is_valid && fgets(line, sizeof line, file)) {
         line[strcspn(line, "\r\n")] = '\0';
-        is_valid = number++ == 0 ? strstr(line, heading) != NULL : !*line || add_line(log, line);
+        if (number++ == 0) {
+            is_whole = strstr(line, heading_without_ending);
+            is_valid = is_whole || strstr(line, heading);
+        } else if (strcmp(line, ending) == 0) {
+            is_whole = true;
+        } else {
+            is_valid = !*line || add_line(log, line);
+        }
     }
     fclose(file);
     if (!is_valid || number == 0)
         return complain(complaint, "%s:%zu: not what --record-decisions writes", path,
                         MAX(number, 1));
+    if (!is_whole)
+        return complain(complaint, "%s is cut short: it lacks the line '%s'", path, ending);
     if (log->functions.count)
         qsort(log->functions.items, log->functions.count, sizeof(FunctionDecisions),
               compare_functions);

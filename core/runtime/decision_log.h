@@ -1,10 +1,11 @@
 // What a tiering policy decided in one run (--record-decisions), in a text file that another run
 // can read. Functions are numbered in the order of their `start` lines.
 //
-//   dyno decisions 1
+//   dyno decisions 2
 //   weight LOOP_BYTES WEIGHT               what a trip around a loop of that size spent
 //   start KEY ENTRY_WEIGHT [FILE_HASH]     a function
 //   DECISION FUNCTION CALLS BACK_EDGES     with the function's counts at that moment
+//   end                                    shows that the file is whole; version 1 lacks it
 #pragma once
 
 #include "core/base/complaint.h"

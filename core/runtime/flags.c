@@ -262,8 +262,7 @@ static bool choose_heap(Flags *flags, Complaint *complaint) {
                          complaint) &&
            choose_plugin(PLUGIN_PROMOTION_POLICY,
                          flags->promotion_text ?: collector->promotion_policy,
-                         &flags->promotion_policy, complaint) &&
-           heap_flags_can_be_honoured(flags, complaint);
+                         &flags->promotion_policy, complaint);
 }
 
 static bool apply_replacements(const Flags *flags, Complaint *complaint) {
@@ -302,7 +301,7 @@ bool flags_resolve(Flags *flags, Complaint *complaint) {
            choose_each(flags, flags->passes_text, choose_pass, complaint) &&
            choose_plugin(PLUGIN_TIERING_POLICY, flags->tiering_text, &flags->tiering_policy,
                          complaint) &&
-           apply_replacements(flags, complaint);
+           apply_replacements(flags, complaint) && heap_flags_can_be_honoured(flags, complaint);
 }
 
 bool flags_parse(Flags *flags, const char *const *arguments, Complaint *complaint) {

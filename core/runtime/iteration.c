@@ -94,18 +94,18 @@ Value iterator_call_next(Vm *vm, Object *object, Value method) {
     bool is_local =
         is_function(method) && (LIKELY(!vm->has_several_realms) ||
                                 function_realm(as_function(method)) == current_realm(vm));
-    NativeFunction next = is_local ? function_info(as_function(method))->native : NULL;
+    KnownFunction next = is_local ? function_info(as_function(method))->known_function : KNOWN_NONE;
     CellKind kind = object->cell.kind;
-    if (kind == CELL_ARRAY_ITERATOR && next == array_iterator_next)
+    if (kind == CELL_ARRAY_ITERATOR && next == KNOWN_ARRAY_ITERATOR_NEXT)
         return array_iterator_step(vm, object);
-    if (kind == CELL_GENERATOR && next == generator_next)
+    if (kind == CELL_GENERATOR && next == KNOWN_GENERATOR_NEXT)
         return generator_step(vm, object);
-    if (kind == CELL_ITERATOR_HELPER && next == iterator_helper_next)
+    if (kind == CELL_ITERATOR_HELPER && next == KNOWN_ITERATOR_HELPER_NEXT)
         return iterator_helper_step(vm, object);
-    if (kind == CELL_STRING_ITERATOR && next == string_iterator_next)
+    if (kind == CELL_STRING_ITERATOR && next == KNOWN_STRING_ITERATOR_NEXT)
         return string_iterator_step(vm, object);
-    if ((kind == CELL_MAP_ITERATOR && next == map_iterator_next) ||
-        (kind == CELL_SET_ITERATOR && next == set_iterator_next))
+    if ((kind == CELL_MAP_ITERATOR && next == KNOWN_MAP_ITERATOR_NEXT) ||
+        (kind == CELL_SET_ITERATOR && next == KNOWN_SET_ITERATOR_NEXT))
         return collection_iterator_step(vm, object);
     return iterator_result_value(
         vm, TRY(iterator_invoke_next(vm, (Iterator){cell_value(object), method})));

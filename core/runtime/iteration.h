@@ -69,12 +69,6 @@ MAY_COLLECT Value generator_step(Vm *vm, Object *iterator);
 bool array_iterator_try_step(Vm *vm, Object *iterator, Value *step);
 Value string_iterator_step(Vm *vm, Object *iterator);
 Value collection_iterator_step(Vm *vm, Object *object);
-NATIVE(array_iterator_next);
-NATIVE(iterator_helper_next);
-NATIVE(generator_next);
-NATIVE(string_iterator_next);
-NATIVE(map_iterator_next);
-NATIVE(set_iterator_next);
 
 // Moves on to the next entry, and returns it; NULL for good at the end.
 const Value *collection_iterator_advance(Vm *vm, Object *object);

@@ -159,6 +159,8 @@ static bool has_suffix(const char *text, const char *suffix) {
 static const char *file_obstacle(const Plan *plan, const EngineFile *file) {
     if (has_run_already(text_of(&file->name)))
         return "has done its work before plug-ins are chosen";
+    if (has_suffix(text_of(&file->name), ".S"))
+        return "is in assembly";
     VECTOR_FOR_EACH (plugin, plan->chosen) {
         PluginOrigin origin = plugin_origin(*plugin);
         if (!origin.handle && has_suffix(origin.source_file, text_of(&file->name)))

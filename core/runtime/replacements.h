@@ -5,6 +5,10 @@
 // contents. That reaches every caller, as long as the whole file is replaced: a compiler inlines
 // and folds only within one file, or from a header. So a part of a file is refused, and so is an
 // edited header.
+//
+// A replaced function has two addresses, and its own file gives out the copy's. So the engine must
+// not recognize a function by comparing such an address in another file. Assembly files, whose
+// labels are recognized so, are refused.
 #pragma once
 
 #include "core/base/complaint.h"

@@ -344,6 +344,10 @@ void tiering_deoptimized(Vm *vm, Code *code, Bytecode *function, uint32_t offset
     state_of(bytecode)->facts.deopts++;
     if (!code->is_invalid)
         tiering_consult(vm, bytecode, TIERING_DEOPTIMIZED, NO_OSR, code);
+    // Code that makes no calls need not check the stack, and the frame is now past its own check.
+    // If the policy keeps such code, recursion through this exit would never meet one.
+    if (!vm_stack_reaches(vm, vm->top_frame))
+        tiering_invalidate(vm, code, "the stack is full");
 }
 
 const void *tiering_resume_in_lowest(Vm *vm, Frame *frame, Bytecode *bytecode, uint32_t offset) {

@@ -95,6 +95,16 @@ class Independence(CommandTest):
                     const f = o => o.k{count - 1}, all = Array.from({{ length: 8 }}, make);
                     for (let i = 0; i < 9000; i++) f(all[i & 7]);""")
 
+    def test_a_living_transition_outlasts_the_history(self) -> None:
+        self.assertEqual(self.output("--allow-natives-syntax", "-e", """
+            const model = {};
+            Function("o", Array.from({ length: 40 }, (_, i) => `o.k${i} = 1;`).join(""))(model);
+            for (let i = 0; i < 700; i++)
+                JSON.parse(`{${Array.from({ length: 120 }, (_, j) => `"${i} ${j}": 1`)}}`);
+            const copy = {};
+            for (const key in model) copy[key] = model[key];
+            print(%HaveSameMap(model, copy));"""), "true\n")
+
     def test_a_collected_symbol_shifts_no_hash(self) -> None:
         accesses = "".join(f"o[keys[{index}]] = o[keys[{index % 3}]];" for index in range(3, 30))
         self.assert_unmoved_by_collections("Symbol.for('gone')", f"""

@@ -85,6 +85,13 @@ class Examples(PluginTest):
             trace = self.output("--plugin=mine.so", f"--gc={name}", "--trace-gc", "--expose-gc", "-e", "gc()")
             self.assertEqual("edited" in trace, is_edited)
 
+    def test_endless_recursion_under_a_policy_that_never_discards(self) -> None:
+        plugin = self.plugin("backoff", "actions.discard = event->kind == TIERING_DEOPTIMIZED;")
+        self.run_with(plugin, "--tiering=backoff", "--predictable", "-e", """
+            function f(n) { return n ? f(n) + 1 : 0; }
+            for (let i = 0; i < 1e5; i++) Reflect.apply(f, null, [0]);
+            try { f(1); } catch (error) { print(error.name); }""")
+
     def test_heap_sizing_policy(self) -> None:
         plugin = self.plugin("square_root")
         few, many = (self.run_with(plugin, "--gc=scavenger", f"--heap-policy=square-root,nursery={size}",

@@ -63,6 +63,24 @@ class Replacements(PluginTest):
         self.build(self.copy("core/builtins/reflect.c", '"ownKeys"', '"allKeys"'))
         self.assertEqual(self.run_dyno(0, *CHOSEN, "-e", "print(Reflect.allKeys({ a: 1 }))").stdout, "a\n")
 
+    @unittest.skipIf(IS_SANITIZED, "AddressSanitizer forbids two definitions of one table")
+    def test_a_copy_keeps_the_engines_shortcuts(self) -> None:
+        """Destructuring steps the builtin iterators without calling `next`."""
+        for file, native, iterator in (("generator", "generator_next", "(function* () { yield 1; })()"),
+                                       ("collection", "set_iterator_next", "new Set([1]).values()")):
+            head = f"NATIVE({native}) {{"
+            self.build(self.copy(f"core/builtins/{file}.c", head, f'{head} puts("called");'))
+            source = f"const [a] = {iterator}; print(a); {iterator}.next();"
+            self.assertEqual(self.run_dyno(0, *CHOSEN, "-e", source).stdout, "1\ncalled\n")
+
+    def test_a_part_that_judges_the_flags(self) -> None:
+        self.build(self.announcing("core/heap/sizes.c", "heap_flags_can_be_honoured"))
+        self.assertIn("heap_flags_can_be_honoured", self.run_dyno(0, *CHOSEN, "-e", "").stdout)
+
+    def test_assembly_is_refused(self) -> None:
+        self.build(str(ROOT / "tiers/interpreter/transitions.S"))
+        self.assertIn("transitions.S, which is in assembly", self.run_dyno(2, *CHOSEN, "-e", "").stderr)
+
     def test_what_cannot_be_replaced_is_refused(self) -> None:
         for source, words in [
             ("int string_hash(void) { return 1; }",

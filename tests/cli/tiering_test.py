@@ -150,11 +150,18 @@ class Replay(CommandTest):
     def test_accepts_moved_scripts_cold_additions_and_files_without_hashes(self) -> None:
         recorded = decisions(self.events(0, "--predictable", "--record-decisions=d",
                                          self.write("a.js", MIXED)))
-        self.write("old", re.sub(r"(?m)^(start \d+ \d+) \d+$", r"\1", (self.folder / "d").read_text()))
+        first_version = (self.folder / "d").read_text().replace("decisions 2", "decisions 1")
+        self.write("old", re.sub(r"(?m)^(start \d+ \d+) \d+$|^end$", r"\1", first_version))
         for file in ("d", "old"):
             replayed = self.events(0, f"--tiering=replay,file={file}", self.write("moved.js", MIXED),
                                    "-e", "for (let i = 0; i < 100; i++) (() => i)();")
             self.assertEqual(sorted(decisions(replayed)), sorted(recorded))
+
+    def test_refuses_a_file_that_was_cut_short(self) -> None:
+        self.output("--predictable", "--record-decisions=d", self.write("mixed.js", MIXED))
+        whole = (self.folder / "d").read_text()
+        self.write("d", whole[:whole.rindex("\noptimize") + 1])
+        self.assertIn("d is cut short", self.error(2, "--tiering=replay,file=d", "mixed.js"))
 
     def test_the_lab_reports_a_stale_file(self) -> None:
         self.output("--record-decisions=d", self.write("mixed.js", MIXED))
