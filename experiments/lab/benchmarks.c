@@ -74,6 +74,7 @@ static void read_script(Document *document, Node *script, const Entries *entries
 typedef struct Suite {
     const char *name, *checkout;
     const char *hint; // For when a file is missing.
+    size_t earlier;   // How many benchmarks the experiment had before it.
     Benchmarks benchmarks;
     Strings omissions;
 } Suite;
@@ -166,6 +167,15 @@ static void complain_of_checkout(Document *document, Node *node, const Suite *su
     document_mistake(document, node, "there is no file %s%s", missing_file(benchmark), suite->hint);
 }
 
+// Suites share names, and have no key by which to change one.
+static void add_member(Document *document, Node *node, const Suite *suite, Benchmarks *benchmarks,
+                       Benchmark benchmark) {
+    for (size_t index = 0; index < suite->earlier; index++)
+        if (strcmp(benchmarks->items[index].name, benchmark.name) == 0)
+            benchmark.name = lab_format(document->lab, "%s (%s)", benchmark.name, suite->name);
+    add(document, node, benchmarks, benchmark);
+}
+
 static void add_chosen(Document *document, const Nodes *chosen, const Suite *suite,
                        Benchmarks *benchmarks) {
     Strings names = {0};
@@ -179,14 +189,13 @@ static void add_chosen(Document *document, const Nodes *chosen, const Suite *sui
         const Benchmark *benchmark = &suite->benchmarks.items[index];
         if (missing_file(benchmark))
             complain_of_checkout(document, *node, suite, benchmark);
-        add(document, *node, benchmarks, *benchmark);
+        add_member(document, *node, suite, benchmarks, *benchmark);
     }
 }
 
 // Checkouts differ in their largest files, so what one lacks is left out, and the report says so.
 static void add_whole_suite(Document *document, Node *node, Suite *suite, Experiment *experiment) {
     Lab *lab = document->lab;
-    size_t earlier = experiment->benchmarks.count;
     VECTOR_FOR_EACH (benchmark, &suite->benchmarks) {
         const char *missing = missing_file(benchmark);
         if (missing)
@@ -194,9 +203,9 @@ static void add_whole_suite(Document *document, Node *node, Suite *suite, Experi
                        lab_format(lab, "%s. There is no file %s%s", benchmark->name, missing,
                                   suite->hint));
         else
-            add(document, node, &experiment->benchmarks, *benchmark);
+            add_member(document, node, suite, &experiment->benchmarks, *benchmark);
     }
-    if (experiment->benchmarks.count == earlier && suite->benchmarks.items) {
+    if (experiment->benchmarks.count == suite->earlier && suite->benchmarks.items) {
         complain_of_checkout(document, node, suite, suite->benchmarks.items);
         return;
     }
@@ -218,7 +227,8 @@ static void read_suite(Document *document, Node *item, Experiment *experiment) {
     if (!path || !adapter)
         return;
     Suite suite = {document_text(document, name),
-                   lab_resolve(lab, experiment->folder, document_text(document, path))};
+                   lab_resolve(lab, experiment->folder, document_text(document, path)),
+                   .earlier = experiment->benchmarks.count};
     read_adapter(lab, adapter, &suite);
     Nodes chosen = document_list(document, document_find(&entries, "only"));
     if (chosen.count)
@@ -238,15 +248,13 @@ void benchmarks_read(Document *document, Node *item, Experiment *experiment) {
     }
     int mistakes = document->mistakes;
     Entries entries = document_mapping(
-        document, item,
-        (const char *const[]){SCRIPT_KEYS, "suite", "path", "only", NULL});
+        document, item, (const char *const[]){SCRIPT_KEYS, "suite", "path", "only", NULL});
     if (document->mistakes != mistakes)
         return;
     if (document_find(&entries, "suite")) {
         read_suite(document, item, experiment);
     } else if (document_find(&entries, "script")) {
-        entries =
-            document_mapping(document, item, (const char *const[]){SCRIPT_KEYS, NULL});
+        entries = document_mapping(document, item, (const char *const[]){SCRIPT_KEYS, NULL});
         read_script(document, document_find(&entries, "script"), &entries, folder, benchmarks);
     } else {
         document_mistake(document, item, "a benchmark needs 'script' or 'suite'");

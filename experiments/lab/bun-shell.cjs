@@ -25,11 +25,11 @@ function note(file, isMade) {
   if (stamp) appendFileSync(log, `${stamp} ${isAbsolute(file) ? file : process.cwd() + "/" + file}\0`);
 }
 
-function watch(owner, name, makes = () => false) {
+function watch(owner, name, makes = () => false, place = 0) {
   const original = owner[name];
-  owner[name] = Object.assign(function (file, ...rest) {
-    note(file, makes(...rest));
-    return original.call(this, file, ...rest);
+  owner[name] = Object.assign(function (...values) {
+    note(values[place], makes(values[1]));
+    return original.apply(this, values);
   }, original);
 }
 
@@ -41,6 +41,8 @@ function watchModules() {
   for (const name of ["readFile", "createReadStream"]) watch(fs, name);
   for (const name of ["writeFileSync", "writeFile", "createWriteStream"]) watch(fs, name, () => true);
   for (const name of ["openSync", "open"]) watch(fs, name, truncates);
+  for (const name of ["renameSync", "rename", "copyFileSync", "copyFile"]) watch(fs, name, () => true, 1);
+  for (const name of ["rename", "copyFile"]) watch(fs.promises, name, () => true, 1);
   watch(fs.promises, "readFile");
   watch(fs.promises, "writeFile", () => true);
   watch(fs.promises, "open", truncates);

@@ -3,6 +3,7 @@
 // benchmarks they have. Figures that do not mean the same in both folders get no ratio.
 #include "experiments/lab/compare.h"
 
+#include "experiments/lab/inputs.h"
 #include "experiments/lab/results.h"
 #include "experiments/lab/table.h"
 #include "experiments/lab/warnings.h"
@@ -134,6 +135,43 @@ static void warn_if_unlike(const json_t *old, const json_t *new, const char *key
         printf("Note: the two differ in their %s.\n", key);
 }
 
+// The hashes that the files of each name had, as the keys of an object.
+static json_t *hashes_by_name(Lab *lab, const Results *results) {
+    json_auto_t *files = inputs_read_list(lab, results->folder) ?: json_object();
+    json_object_update(files, json_object_get(results->experiment, "hashes"));
+    json_t *names = json_object(), *hash;
+    const char *path;
+    json_object_foreach (files, path, hash) {
+        // A published plan numbers the files that share a name.
+        const char *name = basename(path), *number = strstr(name, " #");
+        name = number ? lab_format(lab, "%.*s", (int)(number - name), name) : name;
+        if (!json_object_get(names, name))
+            json_object_set_new(names, name, json_object());
+        json_object_set(json_object_get(names, name), json_string_value(hash) ?: "", json_true());
+    }
+    return names;
+}
+
+static void print_changed_files(Lab *lab, const Results *old, const Results *new) {
+    json_auto_t *before = hashes_by_name(lab, old), *after = hashes_by_name(lab, new);
+    Strings changed = {0};
+    const char *name;
+    json_t *hashes;
+    json_object_foreach (after, name, hashes)
+        if (json_object_get(before, name) && !json_equal(hashes, json_object_get(before, name)))
+            ARENA_PUSH(&lab->arena, &changed, name);
+    if (changed.count)
+        printf("Note: these files differ between the two: %s.\n", lab_join(lab, &changed, ", "));
+}
+
+// A multiple is of each folder's own minimum.
+static void print_changed_heaps(const Changes *changes) {
+    VECTOR_FOR_EACH (change, changes)
+        if (change->old && fabs(change->old->heap - change->new->heap) > 1e-5 * change->new->heap)
+            printf("Note: the heap of %s went from %.2f to %.2f MiB.\n", change->name,
+                   change->old->heap / MIB, change->new->heap / MIB);
+}
+
 static void print_gaps(Lab *lab, const Results *results) {
     Strings gaps = {0};
     warnings_add_gaps(lab, results, &gaps);
@@ -166,6 +204,8 @@ static void print_caveats(Lab *lab, const Results *old, const Results *new,
     size_t unmatched = results_cell_count(old) + results_cell_count(new) - 2 * matched;
     if (unmatched)
         printf("Note: %zu combinations are in only one of the two.\n", unmatched);
+    print_changed_files(lab, old, new);
+    print_changed_heaps(changes);
     warn_if_unlike(old->engine, new->engine, "machine");
     static const char *const settings[] = {"benchmarks", "iterations", "warmup", "flags",
                                            "pinning"};

@@ -5,6 +5,7 @@
 #include "core/base/options.h"
 #include "experiments/lab/data_files.h"
 #include "experiments/lab/latency.h"
+#include "experiments/lab/peers.h"
 #include "experiments/lab/plan.h"
 
 #include <math.h>
@@ -276,6 +277,19 @@ static bool withhold_collector_cpu(Window *window) {
     return is_in_doubt;
 }
 
+// Where --dyno names an older engine, some of its figures do not mean what this folder's columns
+// do.
+static void withhold_older_figures(const Digester *digester, json_t *run, RunLog *log) {
+    if (digester->results->schema == 1 || lab_number_member(log->run, "schema") != 1)
+        return;
+    log->process.collector_cpu_ms = log->process.collected.collector_cpu_ms = NAN;
+    json_object_del(log->end, "peak_heap_bytes");
+    json_object_del(log->end, "counters");
+    put_gap(digester->lab, run,
+            "its engine writes logs of schema 1, which count CPU time, counters and the heap's "
+            "peak only in part, and it may pass its --heap");
+}
+
 static void put_log(const Digester *digester, json_t *run, RunLog *log, Window *timed) {
     bool is_in_doubt = withhold_collector_cpu(&log->timed);
     if (withhold_collector_cpu(&log->process) || is_in_doubt)
@@ -305,11 +319,21 @@ static void put_provenance(Digester *digester, const json_t *outcome, const RunL
     }
 }
 
+static bool is_peer_without_log(const Digester *digester) {
+    const json_t *planned =
+        results_planned(digester->results, "configurations", digester->configuration);
+    const char *program = json_string_value(json_array_get(json_object_get(planned, "command"), 0));
+    return digester->cell->is_peer && program && !peer_keeps_log(program);
+}
+
 static void digest_log(Digester *digester, json_t *run, const json_t *outcome,
                        const RunLogRequest *request) {
     Lab *lab = digester->lab;
     RunLog log = run_log_read(lab, request);
     put_provenance(digester, outcome, &log);
+    if (log.damage && is_peer_without_log(digester))
+        log.damage = DIGEST_PEER_HAS_NO_LOG;
+    withhold_older_figures(digester, run, &log);
     LAB_COPY_MEMBERS(run, log.end, "peak_heap_bytes");
     size_t iterations = json_array_size(json_object_get(run, "iterations_ms"));
     Window *timed = request->is_timed_whole                           ? &log.process

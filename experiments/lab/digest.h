@@ -8,6 +8,10 @@
 
 #include "experiments/lab/results.h"
 
+// A run's `unmeasured` under a peer that has no log. The report says it of the peer, not of each
+// run.
+#define DIGEST_PEER_HAS_NO_LOG "the lab can read no pauses from this engine"
+
 // Each pause is also written to `pauses_csv`, unless that is NULL.
 json_t *digest_make(Lab *lab, const Results *results, size_t benchmark, size_t configuration,
                     FILE *pauses_csv);

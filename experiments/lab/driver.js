@@ -1,5 +1,5 @@
 // Iterates a benchmark, as JetStream does, and tells dyno-lab what happened in lines of output,
-// which verdict.c judges. It is loaded first, so that it holds the shell's functions even if the
+// which invocation.c judges. It is loaded first, so that it holds the shell's functions even if the
 // benchmark replaces them. The lab calls `expect` before the benchmark's files, and `finish` after.
 
 var dynoLab = (function (global, print, quit, clock, now, stringify, round, dyno) {
@@ -52,14 +52,20 @@ var dynoLab = (function (global, print, quit, clock, now, stringify, round, dyno
     tellFailure("error", thrown, place || placeOf(thrown));
   }
 
+  // Each is {name, method, holder}.
   function methodsOf(object) {
-    var names = [];
+    var found = [];
     for (; object && object !== Object.prototype && object !== Function.prototype; object = Object.getPrototypeOf(object))
       Object.getOwnPropertyNames(object).forEach(function (name) {
-        if (name !== "constructor" && typeof Object.getOwnPropertyDescriptor(object, name).value === "function")
-          names.push(name);
+        var method = Object.getOwnPropertyDescriptor(object, name).value;
+        if (name !== "constructor" && typeof method === "function")
+          found.push({ name: name, method: method, holder: object });
       });
-    return names;
+    return found;
+  }
+
+  function namesOf(methods) {
+    return methods.map(function (found) { return found.name; });
   }
 
   function isClass(value) {
@@ -84,11 +90,16 @@ var dynoLab = (function (global, print, quit, clock, now, stringify, round, dyno
   function tellFound(Benchmark, instance) {
     if (Benchmark === undefined) return;
     var isFunction = typeof Benchmark === "function";
+    var isData = Object(Benchmark) !== Benchmark || Array.isArray(Benchmark);
+    var home = isFunction ? Benchmark.prototype : Benchmark;
+    var methods = isData ? [] : methodsOf(instance || home), statics = isFunction ? methodsOf(Benchmark) : [];
     tell({
       found: isClass(Benchmark) ? "class" : Benchmark === null ? "null" : typeof Benchmark,
       name: isFunction && typeof Benchmark.name === "string" ? Benchmark.name : "",
-      methods: isFunction ? methodsOf(instance || Benchmark.prototype) : [],
-      statics: isFunction ? methodsOf(Benchmark) : [],
+      methods: namesOf(methods),
+      own: namesOf(methods.filter(function (found) { return found.holder === home || found.holder === instance; })),
+      statics: namesOf(statics),
+      with_parameters: namesOf(methods.concat(statics).filter(function (found) { return found.method.length; })),
     });
   }
 

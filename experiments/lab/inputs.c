@@ -88,14 +88,29 @@ static bool is_input(Lab *lab, const Invocation *invocation, const char *path,
            !within(lab_format(lab, "%s/raw", invocation->folder), real_path);
 }
 
+// Every engine opens the driver, so a log that lacks it has missed the rest too.
+static void warn_if_unwatched(const Invocation *invocation, const char *log, size_t length) {
+    static const char driver[] = "-before.js";
+    static bool has_warned;
+    if (has_warned || memmem(log, length, driver, sizeof driver))
+        return;
+    has_warned = true;
+    fprintf(stderr,
+            "dyno-lab: cannot see which files %s opens, as happens if it is static or has "
+            "capabilities. A change to a file that only it reads will go unnoticed.\n",
+            invocation->command.items[0]);
+}
+
 json_t *inputs_end_watch(Lab *lab, const InputWatch *watch, const Invocation *invocation,
-                         const char **unsteady) {
+                         bool has_started, const char **unsteady) {
     size_t length;
     char *log = file_read(path_of_descriptor(lab, watch->log), &length);
     if (!log)
         lab_fail(EXIT_LAB_FAILED, "cannot read the list of a run's files: %m");
     close(watch->log);
     close(watch->library);
+    if (has_started)
+        warn_if_unwatched(invocation, log, length);
     json_t *inputs = json_object();
     json_auto_t *made = json_object();
     for (char *entry = log, *next; entry < log + length; entry = next) {
@@ -128,6 +143,14 @@ const char *inputs_find_changed(Lab *lab, const Experiment *experiment, const js
     return NULL;
 }
 
+static const char *list_path(Lab *lab, const char *folder) {
+    return lab_format(lab, "%s/raw/inputs.json", folder);
+}
+
+json_t *inputs_read_list(Lab *lab, const char *folder) {
+    return lab_read_json(list_path(lab, folder));
+}
+
 // The tasks of a job array share the list.
 static int lock_list(Lab *lab, const char *folder) {
     const char *path = lab_format(lab, "%s/raw/inputs.lock", folder);
@@ -139,7 +162,7 @@ static int lock_list(Lab *lab, const char *folder) {
 
 void inputs_admit(Lab *lab, const Experiment *experiment, const char *folder,
                   const json_t *inputs) {
-    const char *path = lab_format(lab, "%s/raw/inputs.json", folder);
+    const char *path = list_path(lab, folder);
     int lock = inputs ? lock_list(lab, folder) : -1;
     json_auto_t *known = lab_read_json(path) ?: json_object();
     const char *changed =
@@ -149,7 +172,7 @@ void inputs_admit(Lab *lab, const Experiment *experiment, const char *folder,
                  changed, folder);
     size_t count = json_object_size(known);
     json_object_update_missing(known, (json_t *)inputs);
-    if (json_object_size(known) > count)
+    if (inputs && (json_object_size(known) > count || !lab_is_file(path)))
         lab_write_json(lab, path, known);
     if (lock >= 0)
         close(lock);

@@ -18,15 +18,19 @@ typedef struct InputWatch {
 InputWatch inputs_start_watch(Lab *lab, Strings *environment);
 
 // Returns the inputs of the run that has now ended. If one has changed since the run opened it,
-// there is no telling what it read, and `unsteady` gets its path.
+// there is no telling what it read, and `unsteady` gets its path. `has_started` says whether
+// the engine got as far as the driver.
 json_t *inputs_end_watch(Lab *lab, const InputWatch *watch, const Invocation *invocation,
-                         const char **unsteady);
+                         bool has_started, const char **unsteady);
 
 // Where the input of this name is.
 const char *inputs_path(Lab *lab, const Experiment *experiment, const char *name);
 
 // The path of an input that is no longer as it was, or NULL.
 const char *inputs_find_changed(Lab *lab, const Experiment *experiment, const json_t *inputs);
+
+// The folder's inputs, or NULL if it has no list of them.
+json_t *inputs_read_list(Lab *lab, const char *folder);
 
 // Adds a run's inputs, which may be NULL, to the folder's. Ends the program if they disagree, or if
 // any of the folder's has changed.

@@ -19,13 +19,14 @@ static const char *skip_name(const char *cursor) {
     return cursor;
 }
 
-// A string or a regular expression. Only a template goes past its line, so a wrong guess at a
-// slash does little harm.
-static const char *skip_literal(const char *cursor) {
-    char quote = *cursor++;
+// A string, a regular expression, or a template up to its next substitution. `cursor` is past the
+// opening mark. Only a template goes past its line, so a wrong guess at a slash does little harm.
+static const char *skip_literal(const char *cursor, char quote) {
     for (bool is_in_class = false; *cursor && (*cursor != '\n' || quote == '`'); cursor++) {
         if (*cursor == quote && !is_in_class)
             return cursor + 1;
+        if (quote == '`' && lab_has_prefix(cursor, "${"))
+            return cursor + 2;
         if (*cursor == '\\' && cursor[1])
             cursor++;
         else if (quote == '/' && (*cursor == '[' || *cursor == ']'))
@@ -34,12 +35,20 @@ static const char *skip_literal(const char *cursor) {
     return cursor;
 }
 
+static bool is_operand(const char *token) {
+    static const char *const keywords[] = {"return", "typeof", "case", "else", "yield", "await"};
+    for (size_t index = 0; index < COUNT_OF(keywords); index++)
+        if (lab_has_prefix(token, keywords[index]) && !is_name_part(token[strlen(keywords[index])]))
+            return false;
+    return is_name_part(*token) || *token == ')' || *token == ']';
+}
+
 // Names and single marks, each followed by a space. Comments are dropped, and so are literals, but
 // for a string that holds just a name: it may be a key, so it is written as a member.
 static void write_tokens(FILE *tokens, const char *cursor) {
-    for (char last = ';'; *cursor;) {
+    VECTOR(bool) braces = {0}; // For each that is open, whether it began a substitution.
+    for (const char *last = ";"; *cursor;) {
         const char *start = cursor;
-        bool follows_operand = is_name_part(last) || last == ')' || last == ']';
         if (isspace((uint8_t)*cursor)) {
             cursor++;
             continue;
@@ -49,18 +58,28 @@ static void write_tokens(FILE *tokens, const char *cursor) {
             cursor = found ? found + strlen(end) : "";
             continue;
         }
-        if (strchr("\"'`", *cursor) || (*cursor == '/' && !follows_operand)) {
-            cursor = skip_literal(cursor);
-            if (skip_name(start + 1) == cursor - 1)
+        bool resumes_template = *cursor == '}' && braces.count && braces.items[--braces.count];
+        if (resumes_template || strchr("\"'`", *cursor) || (*cursor == '/' && !is_operand(last))) {
+            char quote = (char)(resumes_template ? '`' : *cursor);
+            cursor = skip_literal(cursor + 1, quote);
+            last = ")";
+            if (quote == '`' && cursor[-1] == '{') {
+                VECTOR_PUSH(&braces, true);
+                fputs("; ", tokens);
+                last = ";";
+            } else if (!resumes_template && skip_name(start + 1) == cursor - 1) {
                 fprintf(tokens, ". %.*s ", (int)(cursor - start - 2), start + 1);
-            last = ')';
+            }
             continue;
         }
+        if (*cursor == '{')
+            VECTOR_PUSH(&braces, false);
         cursor = is_name_part(*cursor) ? skip_name(cursor) : cursor + 1;
         fwrite(start, 1, (size_t)(cursor - start), tokens);
         fputc(' ', tokens);
-        last = *start;
+        last = start;
     }
+    VECTOR_FREE(&braces);
 }
 
 static const char *tokens_of(Lab *lab, const char *text, const Strings *paths) {
@@ -108,9 +127,21 @@ static size_t count(Inquiry *inquiry, const char *before, const char *name, cons
     return count_in(inquiry->lab, all_tokens(inquiry), before, name, after);
 }
 
+// As in `const { name, other } = this`.
+static bool is_destructured(Inquiry *inquiry, const char *name) {
+    const char *pattern = lab_format(inquiry->lab, " %s ", name);
+    for (const char *use = all_tokens(inquiry); (use = strstr(use, pattern)); use++)
+        if (lab_has_prefix(use + strcspn(use, "(){}=;"), "} = "))
+            return true;
+    return false;
+}
+
+// A method that only calls the one that it overrides makes no use of either.
 static bool uses_method(Inquiry *inquiry, const char *name) {
-    return count(inquiry, " .", name, "") >
-           count(inquiry, " .", name, "= ") + count(inquiry, " super .", name, "");
+    size_t assigned = count(inquiry, " .", name, "= ") - count(inquiry, " .", name, "= = ");
+    size_t defined = count(inquiry, "", name, "( ") - count(inquiry, " .", name, "( ");
+    size_t passed_on = defined > 1 ? count(inquiry, " super .", name, "") : 0;
+    return count(inquiry, " .", name, "") > assigned + passed_on || is_destructured(inquiry, name);
 }
 
 // Leaves out the braces that follow the class or object of this name, and all within them.
@@ -144,40 +175,65 @@ static bool declares(Lab *lab, const char *tokens, const char *name) {
            count_in(lab, tokens, "", name, "= ") > count_in(lab, tokens, "", name, "= = ");
 }
 
-// Many words are near a short one, so their first letters must agree too. A longer name, such as
-// initTable, may be reached as this["init" + part].
-static bool resembles(Inquiry *inquiry, const char *name, const char *wanted) {
+// Whether the two differ at most in case, and in one letter or the order of two neighbours.
+static bool is_one_slip(const char *name, const char *wanted) {
+    for (; *name && tolower((uint8_t)*name) == tolower((uint8_t)*wanted); wanted++)
+        name++;
+    const char *name_rest = name + (*name != '\0'), *wanted_rest = wanted + (*wanted != '\0');
+    return strcasecmp(name_rest, wanted_rest) == 0 || strcasecmp(name_rest, wanted) == 0 ||
+           strcasecmp(name, wanted_rest) == 0 ||
+           (*name && *wanted && *name == *wanted_rest && *name_rest == *wanted &&
+            strcasecmp(name_rest + 1, wanted_rest + 1) == 0);
+}
+
+static bool is_listed(Inquiry *inquiry, const json_t *told, const char *list, const char *name) {
+    Strings names = lab_strings_of(inquiry->lab, json_object_get(told, list));
+    return lab_has_string(&names, name);
+}
+
+// Many words are near a short one. Beyond a slip of the finger, a name may be a helper's: it is
+// taken for one if the method has parameters, or may be reached as this["init" + part].
+static bool resembles(Inquiry *inquiry, const json_t *told, const char *method,
+                      const char *wanted) {
     enum { SHORT_WORD = 4 };
-    name += strspn(name, "_");
-    if (nearest_name(name, (const char *const[]){wanted, NULL}))
-        return strlen(wanted) > SHORT_WORD || tolower((uint8_t)*name) == *wanted;
+    const char *name = method + strspn(method, "_");
+    bool is_long = strlen(wanted) > SHORT_WORD, starts_alike = tolower((uint8_t)*name) == *wanted;
+    if (is_one_slip(name, wanted))
+        return is_long || starts_alike;
+    if (!starts_alike || is_listed(inquiry, told, "with_parameters", method) ||
+        is_listed(inquiry, told, "methods", wanted))
+        return false;
+    if (is_long && nearest_name(name, (const char *const[]){wanted, NULL}))
+        return true;
     size_t shared = MIN(strlen(name), strlen(wanted));
     return shared >= SHORT_WORD && strncasecmp(name, wanted, shared) == 0 &&
            !count(inquiry, "", "this", "[ ");
 }
 
-// A method that stands where `wanted` was meant to: it has a like name, and nothing calls it.
+// A method that stands where `wanted` was meant to: it has a like name, and nothing calls it. If
+// `wanted` is inherited, it was meant to override that.
 static const char *find_stand_in(Inquiry *inquiry, const json_t *told, const char *wanted) {
     Lab *lab = inquiry->lab;
-    Strings methods = lab_strings_of(lab, json_object_get(told, "methods"));
-    Strings statics = lab_strings_of(lab, json_object_get(told, "statics"));
-    if (lab_has_string(&methods, wanted))
+    bool is_inherited = is_listed(inquiry, told, "methods", wanted);
+    if (is_listed(inquiry, told, "own", wanted))
         return NULL;
+    Strings methods = lab_strings_of(lab, json_object_get(told, is_inherited ? "own" : "methods"));
+    Strings statics = lab_strings_of(lab, json_object_get(told, "statics"));
     VECTOR_FOR_EACH (name, &methods)
-        if (resembles(inquiry, *name, wanted) && !uses_method(inquiry, *name))
+        if (resembles(inquiry, told, *name, wanted) && !uses_method(inquiry, *name))
             return lab_format(lab, "nothing calls the method %s(). Did you mean %s()?", *name,
                               wanted);
     VECTOR_FOR_EACH (name, &statics)
-        if (resembles(inquiry, *name, wanted) && !uses_method(inquiry, *name))
+        if (resembles(inquiry, told, *name, wanted) && !uses_method(inquiry, *name))
             return lab_format(
                 lab, "nothing calls the static method %s(). Did you mean %s(), without static?",
                 *name, wanted);
     return NULL;
 }
 
-static const char *check_optional_methods(Inquiry *inquiry, const json_t *told) {
-    static const char *const names[] = {"init", "prepareForNextIteration", "requestTimes",
-                                        "validate"};
+static const char *check_methods(Inquiry *inquiry, const json_t *told) {
+    static const char *const names[] = {"init", "prepareForNextIteration", "runIteration",
+                                        "requestTimes", "validate"};
     for (size_t index = 0; index < COUNT_OF(names); index++) {
         const char *mistake = find_stand_in(inquiry, told, names[index]);
         if (mistake)
@@ -186,31 +242,44 @@ static const char *check_optional_methods(Inquiry *inquiry, const json_t *told) 
     return NULL;
 }
 
+// A plain script may have a method or a function of that name for its own use.
+static bool calls_run_iteration(Inquiry *inquiry) {
+    return uses_method(inquiry, "runIteration") ||
+           (declares(inquiry->lab, all_tokens(inquiry), "runIteration") &&
+            count(inquiry, "", "runIteration", "") > 1);
+}
+
+// Whether the script is its own harness for the class or object of this name.
+static bool runs_itself(Inquiry *inquiry, const char *name) {
+    Lab *lab = inquiry->lab;
+    const char *outside = without_body(lab, all_tokens(inquiry), name);
+    return uses_class(inquiry, name) && (!count(inquiry, "", "runIteration", "") ||
+                                         count_in(lab, outside, " .", "runIteration", "( "));
+}
+
 // The driver reached something, and could not iterate it.
 static const char *check_found(Inquiry *inquiry, const json_t *told) {
     Lab *lab = inquiry->lab;
     const char *kind = lab_text_member(told, "found"), *name = lab_text_member(told, "name");
     const char *wanted = inquiry->benchmark->class_name;
     Strings methods = lab_strings_of(lab, json_object_get(told, "methods"));
-    if (lab_has_string(&methods, "runIteration"))
+    bool is_function = strcmp(kind, "class") == 0 || strcmp(kind, "function") == 0;
+    bool is_script = inquiry->benchmark->source;
+    bool is_data = !is_function && !methods.count && !count(inquiry, "", "runIteration", "");
+    bool is_used = runs_itself(inquiry, wanted) || (*name && runs_itself(inquiry, name));
+    if (is_function && lab_has_string(&methods, "runIteration"))
         return lab_format(lab, "quit() was called before %s could be iterated", wanted);
+    if (is_script && (is_data || (is_used && count(inquiry, "", "runIteration", ""))))
+        return NULL;
     const char *stand_in = find_stand_in(inquiry, told, "runIteration");
     if (stand_in)
         return lab_format(lab, "%s has no runIteration(), and %s", wanted, stand_in);
-    bool is_used = uses_class(inquiry, wanted) || (*name && uses_class(inquiry, name));
-    if (inquiry->benchmark->source && is_used && !count(inquiry, "", "runIteration", ""))
+    if (is_script && is_used)
         return NULL;
-    if (strcmp(kind, "class") != 0 && strcmp(kind, "function") != 0)
+    if (!is_function)
         return lab_format(lab, "%s is not a class: its type is %s", wanted, kind);
     return lab_format(lab, "%s has no runIteration(). Its methods are: %s", wanted,
                       methods.count ? lab_join(lab, &methods, ", ") : "none");
-}
-
-// A plain script may have a method or a function of that name for its own use.
-static bool calls_run_iteration(Inquiry *inquiry) {
-    return uses_method(inquiry, "runIteration") ||
-           (declares(inquiry->lab, all_tokens(inquiry), "runIteration") &&
-            count(inquiry, "", "runIteration", "") > 1);
 }
 
 // Whether the source has a benchmark that it does not run itself. What it loads may be a library,
@@ -221,7 +290,7 @@ static bool hides_benchmark(Inquiry *inquiry, const char *name) {
     bool has_method = count_in(lab, own, "", "runIteration", "");
     bool is_class_anywhere = count(inquiry, " class", name, "");
     if (declares(lab, own, name) || (is_class_anywhere && count_in(lab, own, "", name, "")))
-        return has_method || !uses_class(inquiry, name);
+        return has_method ? !runs_itself(inquiry, name) : !uses_class(inquiry, name);
     has_method |= is_class_anywhere && count(inquiry, "", "runIteration", "");
     return has_method && !calls_run_iteration(inquiry);
 }
@@ -252,10 +321,11 @@ const char *intent_find_mistake(Lab *lab, const Invocation *invocation, const js
     json_t *hash;
     json_object_foreach ((json_t *)inputs, name, hash)
         if (!lab_has_prefix(name, INPUTS_BUNDLED "lab/") &&
-            (lab_has_suffix(name, ".js") || lab_has_suffix(name, ".mjs")))
+            (lab_has_suffix(name, ".js") || lab_has_suffix(name, ".mjs") ||
+             lab_has_suffix(name, ".cjs")))
             ARENA_PUSH(&lab->arena, &inquiry.scripts, inputs_path(lab, experiment, name));
     if (json_object_get(told, "iterates"))
-        return check_optional_methods(&inquiry, told);
+        return check_methods(&inquiry, told);
     return json_object_get(told, "found") ? check_found(&inquiry, told)
                                           : check_unreached(&inquiry, told);
 }

@@ -188,7 +188,8 @@ static const char *attempt(Lab *lab, const Invocation *invocation, Run *run) {
                               invocation->output_path, invocation->errors_path);
     stop_if_disturbed(invocation, &run->end, &run->output);
     const char *unsteady = NULL;
-    run->inputs = inputs_end_watch(lab, &watch, invocation, &unsteady);
+    run->inputs = inputs_end_watch(lab, &watch, invocation,
+                                   json_object_get(run->output.told, "started"), &unsteady);
     return unsteady;
 }
 

@@ -101,6 +101,10 @@ static const PeerKind *kind_of(const char *program) {
     return kind;
 }
 
+bool peer_keeps_log(const char *program) {
+    return kind_of(program)->read_log;
+}
+
 static const char *bundled_script(Lab *lab, const char *name) {
     return lab_format(lab, "%s/lab/%s", lab->data_folder, name);
 }

@@ -6,5 +6,8 @@
 // Reads one item of `peers`: any variables, a program and its flags. False after a mistake.
 bool peer_read(Document *document, Node *node, const char *folder, Configuration *peer);
 
+// Whether the lab reads pauses from this program.
+bool peer_keeps_log(const char *program);
+
 // Does invocation_run's job for a peer, and leaves its pauses in the event log STEM.jsonl.
 json_t *peer_run(Lab *lab, Invocation *invocation, const char *stem);

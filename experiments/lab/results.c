@@ -125,8 +125,9 @@ static void add_times(Lab *lab, Cell *cell, Run *run, size_t warmup) {
 
 static void add_figures(Lab *lab, Cell *cell, size_t invocation, json_t *figures) {
     cell->logged_runs += json_object_get(figures, "process_pauses") != NULL;
-    if (*lab_text_member(figures, "unmeasured") && cell->partial_runs++ == 0) {
-        cell->gap = lab_format(lab, "%s", lab_text_member(figures, "unmeasured"));
+    const char *gap = lab_text_member(figures, "unmeasured");
+    if (*gap && strcmp(gap, DIGEST_PEER_HAS_NO_LOG) != 0 && cell->partial_runs++ == 0) {
+        cell->gap = lab_format(lab, "%s", gap);
         cell->first_partial_run = invocation;
     }
     add_if_measured(lab, &cell->full_collections, lab_number_member(figures, "full_collections"));

@@ -114,7 +114,8 @@ static void record_job(Lab *lab, const Experiment *experiment, const char *folde
     json_auto_t *outcome = run_job(lab, experiment, folder, job);
     if (strcmp(plan_file_stamps(lab, experiment), verified_stamps) != 0)
         plan_verify(lab, experiment, folder);
-    inputs_admit(lab, experiment, folder, json_object_get(outcome, "inputs"));
+    json_auto_t *inputs = json_incref(json_object_get(outcome, "inputs")) ?: json_object();
+    inputs_admit(lab, experiment, folder, inputs);
     json_object_del(outcome, "inputs");
     lab_sync(log);
     lab_sync(job_file(lab, folder, job, ".txt"));
@@ -136,6 +137,12 @@ void runner_run(Lab *lab, const Experiment *experiment, const char *folder, size
         else
             ARENA_PUSH(&lab->arena, &pending, *job);
     }
+    json_auto_t *inputs = inputs_read_list(lab, folder);
+    if (done && pending.count && !inputs)
+        lab_fail(EXIT_BAD_USAGE,
+                 "%s has lost raw/inputs.json, so there is no telling whether the files that its "
+                 "runs read have changed: choose another --out",
+                 folder);
     prepare(lab, experiment, folder, &pending);
     Progress progress = progress_start(done, done + pending.count);
     VECTOR_FOR_EACH (job, &pending) {

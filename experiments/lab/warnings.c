@@ -38,19 +38,11 @@ static const char *name_cells(Lab *lab, const Results *results, bool (*applies)(
                       list_some(lab, &configurations, "; "));
 }
 
-// Some peers keep no log at all, which the report says of the peer and not of each run.
-static bool keeps_log(const Results *results, size_t configuration) {
-    bool has_log = !results->cells[configuration].is_peer;
-    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++)
-        has_log |= results_cell(results, benchmark, configuration)->logged_runs > 0;
-    return has_log;
-}
-
 void warnings_add_gaps(Lab *lab, const Results *results, Strings *sentences) {
     size_t count = results->configuration_count, cells = 0;
     for (size_t index = 0; index < results_cell_count(results); index++) {
         const Cell *cell = &results->cells[index];
-        if (!cell->partial_runs || !keeps_log(results, index % count) || ++cells > MOST_NAMES)
+        if (!cell->partial_runs || ++cells > MOST_NAMES)
             continue;
         SAY("Warning: %d of the %u finished runs of %s under %s lack some figures, which rest on "
             "any others alone. Of run b%zu-c%zu-i%zu, %s.",

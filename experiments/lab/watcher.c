@@ -75,7 +75,9 @@ static void write_entry(int folder, const char *path, bool is_made) {
 }
 
 static void note(int folder, const char *path, int flags) {
-    bool is_made = flags & (O_TRUNC | O_EXCL);
+    // libuv copies a file with neither flag, and truncates it afterward.
+    bool is_made = flags & (O_TRUNC | O_EXCL) ||
+                   (flags & (O_ACCMODE | O_CREAT | O_APPEND)) == (O_WRONLY | O_CREAT);
     if (!*log_path || !path || starts_with(path, "/proc/") || starts_with(path, "/sys/") ||
         (!is_made && (flags & O_ACCMODE) == O_WRONLY) || !is_first_sight(folder, path))
         return;
@@ -135,6 +137,11 @@ __attribute__((constructor)) static void start_watching(void) {
 // NOLINTBEGIN: the names and their parameters are the C library's.
 WATCH_OPENING()
 WATCH_OPENING(64)
+
+int rename(const char *from, const char *to) {
+    note(AT_FDCWD, to, O_TRUNC);
+    return HIDDEN(rename)(from, to);
+}
 
 // Module loaders resolve a path first, which would hide a link that now leads elsewhere.
 char *realpath(const char *path, char *resolved) {

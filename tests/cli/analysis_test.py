@@ -29,11 +29,11 @@ class Run:
     events: list[Event] = field(default_factory=list)
     output: str = ""
 
-    def log(self) -> list[Event]:
+    def log(self, schema: int = 1) -> list[Event]:
         pauses = [{"type": "pause", "start_ns": START + round(start * MS), "duration_ns": round(length * MS),
                    "cpu_ns": round(length * MS), "kind": "minor", "cause": 'a "type":"end", \\', "cycle": 1}
                   for start, length in self.pauses]
-        return [{"type": "run", "schema": 1, "start_ns": START}, *pauses, *self.events,
+        return [{"type": "run", "schema": schema, "start_ns": START}, *pauses, *self.events,
                 {"type": "end", "duration_ns": round(self.wall * MS), "cpu_ns": round(self.cpu * MS),
                  "deopts": 0, "events_dropped": 0}]
 
@@ -66,7 +66,8 @@ class AnalysisTest(LabTest):
                     self.write(f"{stem}.json", json.dumps({
                         "status": run.status, "detail": "", "wall_ms": run.wall, "cpu_ms": run.cpu,
                         "peak_resident_bytes": 20 + configuration << 20, "iterations_ms": run.iterations}))
-                    self.write(f"{stem}.jsonl", "".join(json.dumps(event) + "\n" for event in run.log()))
+                    self.write(f"{stem}.jsonl",
+                               "".join(json.dumps(event) + "\n" for event in run.log(schema)))
                     self.write(f"{stem}.txt", run.output)
         return name
 

@@ -4,6 +4,7 @@ import re
 import shutil
 
 from cli import DYNO, IS_SANITIZED, LAB
+from cli.lab_test import QUICK
 from cli.peers_test import INSTALLED, ONCE, PeerTest
 
 Cases = dict[str, tuple[str, str]]
@@ -84,6 +85,16 @@ class Proof(RunTest):
             "default.mjs": ("export default class { runiteration() {} }", "error .*Did you mean"),
             "quits.js": ("class Benchmark { runIteration() {} }; quit(0)",
                          r"error quit\(\) was called before"),
+            "override.js": ("class A { runIteration() {} } class Benchmark extends A { runIteraton() {} }",
+                            "error .*Did you mean runIteration"),
+            "unchecked.js": ("class A { validate() {} runIteration() {} }"
+                             "class Benchmark extends A { valdiate(count) {} }",
+                             "error .*Did you mean validate"),
+            "chained.js": ("class A { initialize() {} runIteration() {} }"
+                           "class Benchmark extends A { initialize() { super.initialize() } }",
+                           "error .*Did you mean init"),
+            "made.js": ("{ class Benchmark { runIteration() {} f() { this.runIteration() } };"
+                        "new Benchmark() }", unreached),
             "stuck.js": ("class Benchmark { runIteration() { return new Promise(() => {}); } }",
                          "error .*never settles"),
             "short.js": ("class Benchmark { runIteration() { Array.prototype.push = () => {}; } }",
@@ -114,6 +125,36 @@ class Proof(RunTest):
             "plain.mjs": "export default function main() {}; await main()"}.items()}, {})
         iterated = [run["benchmark"] for run in self.rows("runs.csv") if run["time_ms"] != run["wall_ms"]]
         self.assertEqual(iterated, ["helpers.js", "field.js"])
+
+    def test_a_helper_is_no_misspelling(self) -> None:
+        self.check({f"{number}.js": (f"class A {{ {base} }}\nclass Benchmark extends A {{ {body} }}", "ok")
+                    for number, (base, body) in enumerate([
+                        ("", "runIteration() { `${`${{ a: 1 }.a}`} ${this.initial()}` } initial() {}"),
+                        ("", "f() { return /`/ } runIteration() { this.initial() } initial() {}"),
+                        ("", "runIteration() { const { prepare, f } = this; prepare() } prepare() {}"),
+                        ("initialize() {}", "runIteration() { super.initialize() }"),
+                        ("validateInput(text) {} request(url) {}", "runIteration() {} initRow(row) {}"),
+                        ("insert() {} info() {} input() {}", "runIteration() {} invalidate() {}"),
+                        ("init() {} runIteration() {}", "initTable() {}")])}, {})
+
+    def test_a_script_may_be_its_own_harness(self) -> None:
+        harness = "class Benchmark { runIteration() {} }; new Benchmark().runIteration()"
+        self.check({name: (text, "ok") for name, text in {
+            "bundle.js": f"(() => {{ {harness} }})()",
+            "private.mjs": harness,
+            "object.js": "const Benchmark = { runIteration() {} }; Benchmark.runIteration()",
+            "static.js": "class Benchmark { static runIteration() {} }; Benchmark.runIteration()",
+            "title.js": "const Benchmark = 'n-body'; print(Benchmark)",
+            "settings.js": "const Benchmark = { size: 3 }; print(Benchmark.size)"}.items()}, {})
+
+    def test_suites_may_share_a_name(self) -> None:
+        self.write("checkout/a.js", "class A { runIteration() {} }")
+        for name in "one", "two":
+            self.write(f"{name}.yaml", "class: A\nbenchmarks: {a: {files: a.js}}")
+        self.write("e.yaml", "benchmarks: [{suite: one.yaml, path: checkout},"
+                             "{suite: two.yaml, path: checkout}]")
+        self.expect(0, LAB, "run", "e.yaml", *ONCE)
+        self.assertEqual([run["benchmark"] for run in self.rows("runs.csv")], ["a", "a (two.yaml)"])
 
     def test_a_suite_must_define_its_class(self) -> None:
         self.write("checkout/a.js", "")
@@ -163,6 +204,27 @@ class Causes(RunTest):
                    {"old": self.stand_in("old", f'exec {DYNO} old.js "$@"')})
 
 
+class Gaps(RunTest):
+    def test_a_peer_that_lost_all_its_logs_is_not_one_that_has_none(self) -> None:
+        peers = {"none": self.stand_in("shell", f'exec {DYNO} "$@"'),
+                 "lost": self.stand_in("node", f'case $2 in --trace*) shift 2;; esac; shift; {DYNO} "$@"')}
+        runs = self.run_on(peers, self.write("a.js", ""))
+        self.assertEqual([run["unmeasured"] for run in runs],
+                         ["", "the lab can read no pauses from this engine", "its event log stops short"])
+        printed = self.expect(0, LAB, "report", "out").stdout
+        self.assertEqual(re.findall(r"under (\w+) lack some figures", printed), ["lost"])
+
+    def test_an_older_engines_figures_do_not_pass_for_the_new_ones(self) -> None:
+        [new] = self.run_on({}, self.write("a.js", "class Benchmark { runIteration() {} }"))
+        log = self.folder / "out/raw/b0-c0-i0.jsonl"
+        log.write_text(log.read_text().replace('"schema":2', '"schema":1'))
+        self.assertIn("logs of schema 1", self.expect(0, LAB, "report", "out").stdout)
+        [old] = self.rows("runs.csv")
+        for column in "peak_heap_bytes", "process_collector_cpu_ms":
+            self.assertEqual((bool(new[column]), old[column]), (True, ""))
+        self.assertEqual(old["process_pauses"], new["process_pauses"])
+
+
 class Inputs(RunTest):
     def assert_guarded(self, *files: str) -> None:
         """Resuming is refused while any of the files differs, and goes on once it is restored."""
@@ -208,6 +270,17 @@ class Inputs(RunTest):
                 self.assertIn(f"{name}.{suffix}", known)
         self.assert_guarded(*(f"{name}.mjs" for name in list(INSTALLED)[:1]))
 
+    def test_a_file_that_a_run_renames_or_copies_is_its_own(self) -> None:
+        self.write("a.mjs", """if (globalThis.process) {
+              const fs = await import("fs");
+              fs.writeFileSync("draft", String(process.pid));
+              fs.renameSync("draft", "final");
+              fs.copyFileSync("final", "copy");
+              for (const name of ["final", "copy"]) fs.readFileSync(name), fs.unlinkSync(name);
+            }""")
+        peers = {name: INSTALLED[name] for name in ("node", "bun") if name in INSTALLED}
+        self.assertEqual({run["status"] for run in self.run_on(peers, "a.mjs")}, {"ok"})
+
     def test_a_file_that_appears_or_a_link_that_moves(self) -> None:
         self.write("one.js", "1")
         self.write("two.js", "2")
@@ -239,6 +312,34 @@ class Inputs(RunTest):
         (self.folder / "out/raw/b1-c0-i0.json").unlink()
         self.write("part.js", "1")
         self.assertIn("part.js has changed", self.expect(2, LAB, "run", "out", "--task=1").stderr)
+
+    def test_a_folder_that_lost_its_list_takes_no_runs(self) -> None:
+        self.run_on({}, self.write("a.js", ""), self.write("b.js", ";"))
+        (self.folder / "out/raw/b1-c0-i0.json").unlink()
+        self.expect(0, LAB, "run", "out")
+        for name in "b1-c0-i0.json", "inputs.json":
+            (self.folder / "out/raw" / name).unlink()
+        self.assertIn("has lost raw/inputs.json", self.expect(2, LAB, "run", "out").stderr)
+
+    def test_an_engine_that_cannot_be_watched_is_named(self) -> None:
+        self.write("a.js", "")
+        for name, prefix in ("seen", ""), ("unseen", "env -u LD_PRELOAD"):
+            engine = self.stand_in(name, f'exec {prefix} {DYNO} "$@"')
+            printed = self.expect(0, LAB, "run", "a.js", f"--dyno={engine}", *ONCE, f"--out={name}-out")
+            self.assertEqual("cannot see which files" in printed.stderr, name == "unseen")
+
+    def test_compare_names_the_files_and_heaps_that_changed(self) -> None:
+        self.write("same.js", "")
+        for size in 8, 16:
+            self.write("a.js", f"load('part.js'); load('same.js'); {size}")
+            self.write("part.js", str(size))
+            self.write("e.yaml", f"benchmarks: a.js\nvary: {{heap: {{small: {size}M}}}}")
+            self.expect(0, LAB, "run", "e.yaml", *QUICK, f"--out=out{size}")
+        printed = self.expect(0, LAB, "compare", "out8", "out16", "--threshold=1e9").stdout
+        self.assertIn("differ between the two: part.js, a.js.", printed)
+        self.assertIn("the heap of small: a.js went from 8.00 to 16.00 MiB", printed)
+        self.expect(0, LAB, "publish", "out8", "--out=published")
+        self.assertNotIn("Note", self.expect(0, LAB, "compare", "out8", "published").stdout)
 
     def test_a_study_may_be_moved_with_its_results(self) -> None:
         self.write("study/a.js", "load('part.js')")
