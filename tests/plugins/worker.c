@@ -20,6 +20,7 @@ enum { PAGES = 3000, JOB_NS = 40000000, SMALL_PAGE = 4096 };
 
 static pthread_t thread;
 static sem_t stopping;
+static _Atomic bool is_stopping;
 
 static bool is_mode(const char *mode) {
     return strcmp(getenv("WORKER") ?: "", mode) == 0;
@@ -45,7 +46,7 @@ static void *do_jobs(void *unused) {
         char name[16];
         snprintf(name, sizeof name, "job%d", job);
         int pipe = open(name, O_WRONLY);
-        if (pipe < 0)
+        if (pipe < 0 || is_stopping)
             return NULL;
         uint64_t start_ns = own_cpu_ns();
         touch_new_pages();
@@ -91,9 +92,14 @@ static void *start(Vm *vm, const CollectorSetup *setup) {
     return spaces;
 }
 
+// dyno-lab tries the flags on an empty program, which leaves the thread waiting for its first job.
 static void stop(void *spaces) {
+    is_stopping = true;
+    int pipe = open("job0", O_RDWR);
     sem_post(&stopping);
     pthread_join(thread, NULL);
+    if (pipe >= 0)
+        close(pipe);
     spaces_stop(spaces);
 }
 
