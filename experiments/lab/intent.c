@@ -58,7 +58,7 @@ static void write_tokens(FILE *tokens, const char *cursor) {
             cursor = found ? found + strlen(end) : "";
             continue;
         }
-        bool resumes_template = *cursor == '}' && braces.count && braces.items[--braces.count];
+        bool resumes_template = *cursor == '}' && braces.count && VECTOR_POP(&braces);
         if (resumes_template || strchr("\"'`", *cursor) || (*cursor == '/' && !is_operand(last))) {
             char quote = (char)(resumes_template ? '`' : *cursor);
             cursor = skip_literal(cursor + 1, quote);
