@@ -111,7 +111,7 @@ void call_site_record(Vm *vm, FeedbackVector *vector, CallSite *site, Value call
     if (site->target == CALL_TARGET_MANY || (info && site->target == narrow(info)))
         return;
     SiteState before = call_site_state(site);
-    if (info && !site->target && vm->flags->predictable)
+    if (info && !site->target && vm->flags->predictable && !as_function(callee)->context)
         info->flags |= FUNCTION_HOLDS_CLOSURE;
     heap_store_narrow(vm, vector, &site->target, site->target ? NULL : info);
     if (!site->target)

@@ -1,6 +1,7 @@
 #include "core/object/function.h"
 
 #include "core/feedback/watchpoint.h"
+#include "core/runtime/flags.h"
 #include "core/runtime/frame.h"
 #include "core/runtime/realm.h"
 
@@ -20,6 +21,11 @@ FunctionInfo *function_info_new(Vm *vm, Realm *realm, FunctionKind kind, String 
 Function *function_info_sole_closure(Vm *vm, const FunctionInfo *info) {
     return info->sole_closure && heap_keep_alive(vm, info->sole_closure) ? info->sole_closure
                                                                          : NULL;
+}
+
+Function *function_info_sole_callee(Vm *vm, const FunctionInfo *info) {
+    bool is_at_collectors_mercy = vm->flags->predictable && !(info->flags & FUNCTION_HOLDS_CLOSURE);
+    return is_at_collectors_mercy ? NULL : function_info_sole_closure(vm, info);
 }
 
 Watchpoint *function_info_watch_sole_closure(Vm *vm, FunctionInfo *info) {

@@ -203,6 +203,9 @@ static inline Context *context_new(Vm *vm, Context *parent, ScopeInfo *scope, ui
 FunctionInfo *function_info_new(Vm *vm, Realm *realm, FunctionKind kind, String *name);
 // NULL unless the function has had exactly one closure, and that is alive.
 Function *function_info_sole_closure(Vm *vm, const FunctionInfo *info);
+// The same for a call site's target. Under --predictable the answer must not depend on whether
+// garbage has been collected, so it is NULL unless the closure is held.
+Function *function_info_sole_callee(Vm *vm, const FunctionInfo *info);
 Watchpoint *function_info_watch_sole_closure(Vm *vm, FunctionInfo *info);
 
 // `length`, `name` and (for ordinary constructors and generators) `prototype` are made lazily.

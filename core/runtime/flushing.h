@@ -31,8 +31,8 @@ Bytecode *function_wake(Vm *vm, FunctionInfo *info);
 void function_keep_bytecode(Vm *vm, FunctionInfo *info);
 
 // Compilers treat a call site differently once its callee's sole closure has been collected. So
-// under
-// --predictable a full trace keeps that closure too, unless it is one that may flush.
+// under --predictable a full trace keeps that closure too, unless it is one that may flush. That
+// goes only for closures without a context, through which any amount of garbage would stay alive.
 bool flushing_holds_closure(const Vm *vm, const Cell *weak_holder);
 
 // Between collections: has the next one flush all that it can.

@@ -115,13 +115,22 @@ class Independence(CommandTest):
             for (let i = 0; i < 3000; i++) f(o);""")
 
     def test_a_callee_that_is_garbage(self) -> None:
-        self.assert_unmoved_by_collections("function f(n) { return n ? (() => n)() : 0; } f(1);",
-                                           "for (let i = 0; i < 9000; i++) f(0);")
+        for result in ("n", "1"):
+            before = f"function f(n) {{ return n ? (() => {result})() : 0; }} f(1);"
+            self.assert_unmoved_by_collections(before, "for (let i = 0; i < 9000; i++) f(0);")
+
+    def test_such_a_callee_keeps_no_variables_alive(self) -> None:
+        """The list would take 96 MB."""
+        self.output("--predictable", "--gc=mark-sweep", "--events=log.jsonl", "-e", """let last;
+            function start() { const first = last = {}; (() => first)(); }
+            start();
+            for (let i = 0; i < 3e6; i++) last = last.next = {};""")
+        self.assertLess(self.read_events()[-1]["peak_heap_bytes"], 48e6)
 
     def test_such_a_callee_goes_when_asked_or_when_memory_is_short(self) -> None:
         """Each function's one closure holds 1.6 MB."""
         source = """const all = Array.from({ length: 40 }, (_, i) => Function(
-                `const big = Array(2e5).fill(${i}); last = new WeakRef(big); (() => big)();`));
+                `const f = () => 0; last = new WeakRef(f.big = Array(2e5).fill(${i})); f();`));
             const next = i => i < all.length && (all[i](), setTimeout(next, 0, i + 1));
             next(0);
             setTimeout(() => { gc(); print(last.deref()); }, 1000);"""

@@ -89,7 +89,7 @@ Function *expected_function(Compiler *c, const Fact *fact, const CallSite *site)
     if (fact->is_constant)
         return is_function(fact->constant) ? as_function(fact->constant) : NULL;
     const FunctionInfo *info = site->target > CALL_TARGET_MANY ? widen(site->target) : NULL;
-    return info ? function_info_sole_closure(c->vm, info) : NULL;
+    return info ? function_info_sole_callee(c->vm, info) : NULL;
 }
 
 void guard_function(Compiler *c, Fact *fact, Function *function) {

@@ -22,7 +22,7 @@ Node *specialize_function(Builder *b, Node *function, const CallSite *site) {
         return function;
     FunctionInfo *target = sole_target(b, site);
     if (target && target->closure_count == CLOSURES_ONE &&
-        function_info_sole_closure(b->vm, target)) {
+        function_info_sole_callee(b->vm, target)) {
         return check_identity(b, function, cell_value(target->sole_closure), DEOPT_WRONG_CALLEE,
                               false);
     }

@@ -10,7 +10,8 @@ const RECEIVERS = [
     ["view", () => new DataView(new ArrayBuffer(32))], ["map", () => new Map([[1, 2]])],
     ["set", () => new Set([1])], ["iterator", () => [1].values()],
     ["iterator", () => new Map().keys()], ["iterator", () => new Set().keys()],
-    ["iterator", () => "a"[Symbol.iterator]()],
+    ["iterator", () => "a"[Symbol.iterator]()], ["iterator", () => [1].values().take(1)],
+    ["iterator", () => (function* () { yield 1; })()],
 ];
 // With weights. The compilers treat numbers in the most ways.
 const ARGUMENTS = [
