@@ -225,7 +225,7 @@ class Folders(LabTest):
         (self.folder / "engine").chmod(0o755)
         refusal = self.expect(2, LAB, "run", self.write("a.js", "1"), "--dyno=./engine", *QUICK).stderr
         self.assertIn("engine has changed", refusal)
-        self.assertEqual([path.name for path in self.folder.glob("out/raw/*.json")], ["b0-c0-i0.json"])
+        self.assertEqual([path.name for path in self.folder.glob("out/raw/b*.json")], ["b0-c0-i0.json"])
 
     def test_folder_alone_reruns_its_experiment(self) -> None:
         self.write("study/a.js", "print('original')")

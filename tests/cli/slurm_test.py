@@ -129,7 +129,7 @@ class Slurm(ClusterTest):
         self.wait_until(lambda: len(list(raw.glob("*-i1.txt"))) == 2)
         self.cancel_jobs()
         self.assertEqual(submitter.wait(), 1)
-        first_round = {path: path.read_text() for path in raw.glob("*.json")}
+        first_round = {path: path.read_text() for path in raw.glob("b*.json")}
         self.assertEqual(len(first_round), 4)
 
         submitter = self.start(*command)
