@@ -370,6 +370,8 @@ MAY_COLLECT static Value parse(Vm *vm, String *source, bool wants_records) {
     JsonParser parser = {vm, source, .members = &members,
                          .records = wants_records ? &records : NULL};
     ROOT(vm, parser.source);
+    // No string of the result is longer than the source.
+    heap_make_room(vm, (size_t)source->length << string_is_wide(source));
     Maybe has_more;
     for (;;) {
         parser.text = string_text(vm, parser.source);

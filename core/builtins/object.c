@@ -30,6 +30,7 @@ static NATIVE(object_assign) {
 
 MAY_COLLECT static Value list_properties(Vm *vm, Value source, IterationKind kind) {
     PROPERTY_CURSOR(cursor, source);
+    heap_make_room(vm, property_cursor_count(&cursor) * sizeof(Value));
     Array *result =
         array_new(vm, kind == ITERATE_ENTRIES ? ELEMENTS_PACKED_ANY : ELEMENTS_PACKED_INT32,
                   property_cursor_count(&cursor));
@@ -54,6 +55,8 @@ static NATIVE(object_entries) {
 static NATIVE(object_keys) {
     const KeyList *keys =
         TRY(object_enumerable_keys(vm, TRY(to_object(vm, argument(arguments, 0)))));
+    ROOT(vm, keys);
+    heap_make_room(vm, keys->length * sizeof(Value));
     Array *result = array_new(vm, ELEMENTS_PACKED_ANY, keys->length);
     memcpy(dense_values(result), keys->keys, keys->length * sizeof(Value));
     result->length = keys->length;
@@ -259,6 +262,8 @@ static NATIVE(object_get_own_property_descriptors) {
 
 MAY_COLLECT static Value own_keys_of_type(Vm *vm, Value value, bool wants_symbols) {
     const ValueArray *keys = TRY(object_own_keys(vm, TRY(to_object(vm, value))));
+    ROOT(vm, keys);
+    heap_make_room(vm, wants_symbols ? 0 : keys->length * sizeof(Value));
     Array *result = array_new(vm, ELEMENTS_PACKED_ANY, wants_symbols ? 0 : keys->length);
     for (uint32_t i = 0; i < keys->length; i++)
         if (is_symbol(keys->values[i]) == wants_symbols)

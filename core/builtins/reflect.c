@@ -97,7 +97,10 @@ static NATIVE(reflect_prevent_extensions) {
 
 static NATIVE(reflect_own_keys) {
     TRY(require_target(vm, arguments));
-    return array_from_list(vm, TRY(object_own_keys(vm, target_of(arguments))));
+    const ValueArray *keys = TRY(object_own_keys(vm, target_of(arguments)));
+    ROOT(vm, keys);
+    heap_make_room(vm, keys->length * sizeof(Value));
+    return array_from_list(vm, keys);
 }
 
 // clang-format off

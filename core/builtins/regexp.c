@@ -60,7 +60,7 @@ static NATIVE(regexp_escape) {
             string_builder_append_unit(&builder, '\\');
         string_builder_append_code_point(&builder, character);
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 // What a legacy static reports: a group by its number, or one of these.
@@ -172,7 +172,7 @@ static NATIVE(regexp_prototype_to_string) {
         Value part = TRY(value_get(vm, arguments->receiver, keys[i]));
         string_builder_append(vm, &builder, TRY(to_string(vm, part)));
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 // RegExp.prototype is no RegExp, but its accessors accept it.

@@ -61,7 +61,8 @@ static double size_difference(const SetOperation *operation) {
     return operation->set->table->live_count - as_number(operation->other_size);
 }
 
-static void start_from_copy(Vm *vm, SetOperation *operation) {
+MAY_COLLECT static void start_from_copy(Vm *vm, SetOperation *operation) {
+    heap_make_room(vm, hash_table_bytes(operation->set->table));
     operation->result = collection_new(vm, hash_table_copy(vm, operation->set->table));
 }
 

@@ -40,12 +40,15 @@ static Maybe wrapper_delete(Vm *vm, Object *object, Key key) {
 }
 
 // `length` counts as the first named property.
-static ValueArray *wrapper_own_keys(Vm *vm, Object *object) {
+MAY_COLLECT static ValueArray *wrapper_own_keys(Vm *vm, Object *object) {
     uint32_t index_count = wrapped_string(object)->length;
+    object = make_room_for_keys(vm, object, index_count);
     ValueArray *stored = TRY_POINTER(ordinary_own_keys(vm, object, index_count));
     while (index_count < stored->length && is_string(stored->values[index_count]) &&
            key_is_index(key_from_string(vm, as_string(stored->values[index_count]))))
         index_count++;
+    ROOT(vm, stored);
+    heap_make_room(vm, stored->length * sizeof(Value));
     ValueArray *keys = value_array_new(vm, stored->length + 1);
     for (uint32_t i = 0; i < stored->length; i++)
         keys->values[i + (i >= index_count)] = stored->values[i];
@@ -84,7 +87,7 @@ static NATIVE(string_from_char_code) {
             TRY(to_int32(vm, arguments->values[i], &code));
         string_builder_append_unit(&builder, (uint16_t)code);
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 static NATIVE(string_from_code_points) {
@@ -96,7 +99,7 @@ static NATIVE(string_from_code_points) {
             return throw_range_error(vm, "Invalid code point %V", number);
         string_builder_append_code_point(&builder, (uint32_t)code);
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 static NATIVE(string_raw) {
@@ -112,7 +115,7 @@ static NATIVE(string_raw) {
         Value literal = TRY(object_get(vm, literals, key_from_integer(vm, i)));
         string_builder_append(vm, &builder, TRY(to_string(vm, literal)));
     }
-    return cell_value(TRY(string_builder_finish(vm, &builder)));
+    return reserve_and_finish(vm, &builder);
 }
 
 const BuiltinObject string_builtin = {

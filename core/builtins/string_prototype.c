@@ -320,6 +320,8 @@ static NATIVE(string_to_well_formed) {
     uint32_t index = find_lone_surrogate(text, 0);
     if (index == text.length)
         return arguments->receiver;
+    TRY(reserve_string(vm, text.length, true));
+    text = receiver_text(vm, arguments);
     FlatString *result = string_allocate(vm, text.length, true);
     text_copy(result->characters, true, text);
     for (; index < text.length; index = find_lone_surrogate(text, index + 1))

@@ -37,7 +37,8 @@ static void utf16_fill(Utf16 *utf16, Text text) {
 typedef int32_t Transform(const void *context, const Utf16 *source, UChar *target, int32_t capacity,
                           UErrorCode *status);
 
-static Value transform_text(Vm *vm, Text text, Transform *transform, const void *context) {
+MAY_COLLECT static Value transform_text(Vm *vm, Text text, Transform *transform,
+                                        const void *context) {
     UTF16(source, text);
     for (int32_t capacity = source.length + 16;;) {
         UChar *target = checked_malloc(capacity * sizeof(UChar));
@@ -46,8 +47,10 @@ static Value transform_text(Vm *vm, Text text, Transform *transform, const void 
         bool is_possible = U_SUCCESS(status) || status == U_BUFFER_OVERFLOW_ERROR;
         bool fits_string = string_check_length(vm, is_possible ? (uint64_t)length : UINT64_MAX);
         String *result = NULL;
-        if (fits_string && length <= capacity)
+        if (fits_string && length <= capacity) {
+            heap_make_room(vm, length * sizeof(UChar)); // The source is not read again.
             result = string_from_text(vm, text_from_utf16(target, length));
+        }
         free(target);
         if (result || !fits_string)
             return cell_value(TRY(result));
@@ -92,8 +95,7 @@ static void flip_case(uint8_t *restrict to, const uint8_t *from, size_t length, 
 MAY_COLLECT static Value change_case(Vm *vm, Arguments *arguments, uint8_t alphabet,
                                      Transform *transform) {
     const String *string = TRY(this_string(vm, arguments));
-    if (UNLIKELY(string->length > MAX_FAST_CELL_BYTES))
-        heap_try_reserve(vm, (size_t)string->length << string_is_wide(string));
+    heap_make_room(vm, (size_t)string->length << string_is_wide(string));
     Text text = string_text(vm, receiver_string(arguments));
     uint8_t found = survey_case(text, alphabet);
     if (found & HAS_NON_ASCII)

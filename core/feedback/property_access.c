@@ -260,7 +260,12 @@ MAY_COLLECT static ALWAYS_INLINE Value store_named(Vm *vm, Access access, Value 
         elements_kind_is_plain(object_elements_kind(as_object(receiver))) && is_int32(value) &&
         as_int32(value) >= 0) {
         note(vm, access, SITE_SAW_UNCACHEABLE);
-        array_set_length(vm, as_array(receiver), (uint32_t)as_int32(value));
+        uint32_t length = (uint32_t)as_int32(value);
+        if (UNLIKELY(length > as_object(receiver)->elements->length)) {
+            ROOT(vm, receiver);
+            heap_make_room(vm, array_bytes_to_set_length(as_array(receiver), length));
+        }
+        array_set_length(vm, as_array(receiver), length);
         return VALUE_UNDEFINED;
     }
     if (is_known_proxy(access, receiver))

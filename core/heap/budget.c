@@ -136,9 +136,15 @@ void budget_request_collection_if_due(Vm *vm) {
 }
 
 void heap_expect_allocation(Vm *vm, size_t bytes) {
-    if (bytes <= vm->heap->budget.expected_bytes)
+    HeapBudget *budget = &vm->heap->budget;
+    // The headroom is a share of what the last collection left free, and much may have died since.
+    if (bytes > budget->slack_bytes && !budget_admits(budget, bytes)) {
+        budget->announced_bytes = MAX(budget->announced_bytes, bytes);
+        vm_request_interrupt(vm, INTERRUPT_COLLECT);
+    }
+    if (bytes <= budget->expected_bytes)
         return;
-    vm->heap->budget.expected_bytes = bytes;
+    budget->expected_bytes = bytes;
     budget_divide_limit(vm->heap);
     budget_request_collection_if_due(vm);
 }

@@ -299,7 +299,21 @@ void heap_reserve(Vm *vm, size_t bytes) {
                                budget_limit_hint(&vm->heap->budget));
 }
 
+void heap_collect_if_near_limit(Vm *vm, size_t bytes) {
+    if (!vm->heap->collector->collect)
+        return;
+    if (UNLIKELY(vm->flags->gc_stress))
+        collect_under_stress(vm);
+    if (budget_is_at_limit(&vm->heap->budget, bytes))
+        collect_once(vm, COLLECTION_FULL, "reservation", bytes);
+}
+
 void heap_safepoint(Vm *vm) {
+    HeapBudget *budget = &vm->heap->budget;
+    size_t announced_bytes = budget->announced_bytes;
+    budget->announced_bytes = 0;
+    if (UNLIKELY(announced_bytes))
+        heap_collect_if_near_limit(vm, announced_bytes);
     heap_reserve(vm, 0);
 }
 

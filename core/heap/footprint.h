@@ -58,7 +58,8 @@ void heap_count_list(Vm *vm, ptrdiff_t bytes);
 bool heap_list_is_large(const Vm *vm, size_t bytes);
 bool heap_lists_are_large(const Vm *vm);
 
-// Widens the headroom: this much may be allocated at once, with no heap_reserve before it.
+// Widens the headroom: this much may be allocated at once, with no heap_reserve before it. If it
+// would not fit now, the next safepoint collects.
 void heap_expect_allocation(Vm *vm, size_t bytes);
 // As heap_charge_external, for a table that may double without warning.
 void heap_grow_external_table(Vm *vm, size_t bytes);

@@ -70,6 +70,15 @@ ByteArray *byte_array_new_pinned(Vm *vm, const void *bytes, uint32_t length);
 MAY_COLLECT void heap_reserve(Vm *vm, size_t bytes);
 // The same for a caller that can throw instead: returns false if the bytes would not fit.
 MAY_COLLECT bool heap_try_reserve(Vm *vm, size_t bytes);
+// Anything smaller fits in the slack.
+#define LEAST_RESERVED_BYTES (32 * KIB)
+MAY_COLLECT void heap_collect_if_near_limit(Vm *vm, size_t bytes);
+// Call before allocating about `bytes` with no safepoint, where that is only an estimate. It
+// collects if they would bring the heap to its limit, and never refuses.
+MAY_COLLECT static inline void heap_make_room(Vm *vm, size_t bytes) {
+    if (UNLIKELY(bytes >= LEAST_RESERVED_BYTES))
+        heap_collect_if_near_limit(vm, bytes);
+}
 MAY_COLLECT void heap_collect_fully(Vm *vm, const char *cause);
 // The same where the program or its embedder asks, which is at one place under every collector.
 MAY_COLLECT void heap_collect_on_request(Vm *vm, const char *cause);

@@ -53,6 +53,7 @@ typedef struct HeapBudget {
     size_t recent_external_bytes; // Charged since the last collection, so probably young.
     size_t largest_charge;        // Since the last full collection or cycle.
     size_t expected_bytes;        // See heap_expect_allocation.
+    size_t announced_bytes;       // Expected and not free: the next safepoint makes room for them.
     size_t weak_reference_count;  // That the next full trace may find.
 
     size_t limit_bytes;

@@ -33,6 +33,10 @@ static uint32_t dense_extent(Object *object) {
     return array ? array->length : object->elements->length;
 }
 
+static uint32_t grown_capacity(uint32_t needed) {
+    return MAX(needed, MIN(needed + needed / 2 + 3, MAX_DENSE_LENGTH));
+}
+
 static bool has_sparse_element(const Object *object) {
     return sparse_elements(object) && sparse_elements(object)->count;
 }
@@ -102,6 +106,20 @@ int64_t elements_skip_gap(Vm *vm, Object *object, int64_t index, int64_t end, Di
     return end;
 }
 
+uint32_t elements_count(Object *object) {
+    if (!is_dense(object_elements_kind(object)))
+        return sparse_elements(object) ? sparse_elements(object)->count : 0;
+    const Value *values = object->elements->values + object->elements->extra;
+    uint32_t count = 0;
+    for (uint32_t i = 0, extent = dense_extent(object); i < extent; i++)
+        count += !is_hole(values[i]);
+    return count;
+}
+
+size_t elements_bytes_to_make_sparse(Object *object) {
+    return is_dense(object_elements_kind(object)) ? sparse_bytes_for(elements_count(object)) : 0;
+}
+
 void elements_list(Object *object, IndexList *indices) {
     if (sparse_elements(object)) {
         sparse_list(sparse_elements(object), indices);
@@ -134,10 +152,6 @@ void elements_generalize(Vm *vm, Object *object, ElementsKind kind) {
         encode_all(kind, object->elements->values, array->length);
     learn_site_kind(vm, array->site, kind);
     object_change_elements_kind(vm, object, kind);
-}
-
-static uint32_t grown_capacity(uint32_t needed) {
-    return MAX(needed, MIN(needed + needed / 2 + 3, MAX_DENSE_LENGTH));
 }
 
 void elements_reserve(Vm *vm, Object *object, uint32_t capacity) {
@@ -183,12 +197,12 @@ void elements_reserve_in_queue(Vm *vm, Object *object, uint32_t length) {
 void elements_make_sparse(Vm *vm, Object *object) {
     if (!is_dense(object_elements_kind(object)))
         return;
-    SparseElements *sparse = NULL;
-    for (uint32_t i = 0; i < dense_extent(object); i++) {
+    uint32_t count = elements_count(object);
+    SparseElements *sparse = count ? sparse_new(vm, count) : NULL;
+    for (uint32_t i = 0; sparse && i < dense_extent(object); i++) {
         StoredProperty element = elements_find(object, i);
         if (is_hole(element.value))
             continue;
-        sparse = sparse ? sparse : sparse_new(vm);
         sparse_put(vm, sparse, i, element);
         sparse->unpaid_stores = sparse->count / ELEMENTS_MOVED_PER_STORE;
     }
@@ -248,7 +262,7 @@ static void extend_length(Object *object, uint32_t index) {
 static void put_sparse(Vm *vm, Object *object, uint32_t index, StoredProperty element) {
     elements_make_sparse(vm, object);
     if (!sparse_elements(object))
-        STORE(vm, object, elements, sparse_new(vm));
+        STORE(vm, object, elements, sparse_new(vm, 1));
     if (!has_sparse_element(object))
         shape_notify_change(vm, shape_of(object), key_name(vm->symbols.elements));
     sparse_put(vm, sparse_elements(object), index, element);
@@ -418,6 +432,20 @@ static void resize_plain(Vm *vm, Array *array, uint32_t length) {
     array->length = length;
 }
 
+static bool stays_dense_at_length(const Object *object, uint32_t length) {
+    return length <= MAX(MAX_PREALLOCATED_LENGTH, object->elements->length * 2) &&
+           length <= MAX_DENSE_LENGTH;
+}
+
+size_t array_bytes_to_set_length(const Array *array, uint32_t length) {
+    const Object *object = &array->object;
+    uint32_t capacity = object->elements->length;
+    if (length <= capacity || !is_dense(object_elements_kind(object)) ||
+        !stays_dense_at_length(object, length))
+        return 0;
+    return (size_t)MAX(length, grown_capacity(capacity + 1)) * sizeof(Value);
+}
+
 bool array_set_length(Vm *vm, Array *array, uint32_t length) {
     Object *object = &array->object;
     if (length == array->length)
@@ -431,8 +459,7 @@ bool array_set_length(Vm *vm, Array *array, uint32_t length) {
     }
     elements_end_queue(vm, object);
     if (elements_kind_is_plain(object_elements_kind(object)) &&
-        length <= MAX(MAX_PREALLOCATED_LENGTH, object->elements->length * 2) &&
-        length <= MAX_DENSE_LENGTH) {
+        stays_dense_at_length(object, length)) {
         resize_plain(vm, array, length);
         return true;
     }

@@ -55,6 +55,10 @@ void elements_list(Object *object, IndexList *indices);
 void elements_generalize(Vm *vm, Object *object, ElementsKind kind);
 void elements_reserve(Vm *vm, Object *object, uint32_t capacity);
 void elements_make_sparse(Vm *vm, Object *object);
+uint32_t elements_count(Object *object);
+// About what these changes allocate, for heap_make_room.
+size_t elements_bytes_to_make_sparse(Object *object);
+size_t array_bytes_to_set_length(const Array *array, uint32_t length);
 // Makes a queue plain again, by moving its elements to the start of a new backing cell.
 void elements_end_queue(Vm *vm, Object *object);
 // Makes room for this many elements in a queue, which may end it. Does nothing to other kinds.

@@ -169,6 +169,10 @@ HashTable *hash_table_copy(Vm *vm, const HashTable *table) {
     return compacted(vm, table, capacity_of(table));
 }
 
+size_t hash_table_bytes(const HashTable *table) {
+    return table->length * sizeof(Value) + index_size(table) * sizeof(IndexSlot);
+}
+
 static void replace_table(Vm *vm, Collection *collection, HashTable *successor) {
     STORE(vm, collection->table, former_owner, collection);
     STORE(vm, collection, table, successor);

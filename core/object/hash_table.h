@@ -43,6 +43,7 @@ typedef struct CollectionIterator {
 
 HashTable *hash_table_new(Vm *vm, EntryWidth width);
 HashTable *hash_table_copy(Vm *vm, const HashTable *table);
+size_t hash_table_bytes(const HashTable *table); // With its index.
 
 // Keys compare by SameValueZero. An entry is a key and, in a map, its value; the pointer is good
 // until the table changes or a collection runs. NULL if the key is absent.

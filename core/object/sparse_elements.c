@@ -50,9 +50,20 @@ static void set_pair(Vm *vm, ValueArray *table, uint32_t position, Value label, 
     STORE_VALUE(vm, table, values[position + 1], value);
 }
 
-SparseElements *sparse_new(Vm *vm) {
+// The table doubles when it has more than one element for this many Values.
+#define VALUES_PER_ELEMENT 3
+
+static uint32_t table_length_for(uint32_t count) {
+    return (uint32_t)next_power_of_two(MAX((size_t)count * VALUES_PER_ELEMENT, MIN_PAIRS * 2));
+}
+
+size_t sparse_bytes_for(uint32_t count) {
+    return table_length_for(count) * sizeof(Value);
+}
+
+SparseElements *sparse_new(Vm *vm, uint32_t expected_count) {
     SparseElements *sparse = heap_allocate(vm, CELL_SPARSE_ELEMENTS, NULL, sizeof(SparseElements));
-    sparse->table = value_array_new(vm, MIN_PAIRS * 2);
+    sparse->table = value_array_new(vm, table_length_for(expected_count));
     return sparse;
 }
 
@@ -94,7 +105,7 @@ void sparse_put(Vm *vm, SparseElements *sparse, uint32_t index, StoredProperty p
     sparse->highest_index = MAX(sparse->highest_index, index);
     sparse->special_count += is_special(label) - is_special(old_label);
     set_pair(vm, sparse->table, position, label, property.value);
-    if (sparse->count > sparse->table->length / 3)
+    if (sparse->count > sparse->table->length / VALUES_PER_ELEMENT)
         resize(vm, sparse, sparse->table->length * 2);
 }
 

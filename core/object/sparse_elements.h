@@ -21,7 +21,8 @@ static inline SparseElements *sparse_elements(const Object *object) {
                                                                : NULL;
 }
 
-SparseElements *sparse_new(Vm *vm);
+SparseElements *sparse_new(Vm *vm, uint32_t expected_count);
+size_t sparse_bytes_for(uint32_t count);
 StoredProperty sparse_find(const SparseElements *sparse, uint32_t index);
 void sparse_put(Vm *vm, SparseElements *sparse, uint32_t index, StoredProperty property);
 void sparse_remove(Vm *vm, SparseElements *sparse, uint32_t index);

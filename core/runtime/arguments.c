@@ -145,9 +145,9 @@ static Maybe mapped_prevent_extensions(Vm *vm, Object *object) {
     return MAYBE_TRUE;
 }
 
-static ValueArray *mapped_own_keys(Vm *vm, Object *object) {
+MAY_COLLECT static ValueArray *mapped_own_keys(Vm *vm, Object *object) {
     store_aliased_elements(vm, object);
-    return ordinary_own_keys(vm, object, 0);
+    return ordinary_own_keys(vm, make_room_for_keys(vm, object, 0), 0);
 }
 
 const ExoticMethods mapped_arguments_methods = {

@@ -230,10 +230,21 @@ static Script *running_script(Vm *vm) {
     return script;
 }
 
+// Compiling has no safepoint. Text that is dense with functions or constants takes this much.
+#define COMPILED_BYTES_PER_CHARACTER 16
+
+// Returns the source, which may have moved.
+MAY_COLLECT static String *make_room_to_compile(Vm *vm, String *source) {
+    ROOT(vm, source);
+    heap_make_room(vm, (size_t)source->length * COMPILED_BYTES_PER_CHARACTER);
+    return source;
+}
+
 NATIVE(global_eval) {
     Value source = argument(arguments, 0);
     if (!is_string(source))
         return source;
+    source = cell_value(make_room_to_compile(vm, as_string(source)));
     Realm *realm = function_realm(arguments->callee);
     Script *script = derived_script_new(vm, as_string(source), running_script(vm));
     Function *function = TRY(compile_closure(vm, realm, script, (ParseOptions){GOAL_EVAL}, NULL));
@@ -252,6 +263,10 @@ Value runtime_resolve_eval(Vm *vm, Value callee, Value source, Value site_value,
         return callee;
     EvalSite *site = as_pointer(site_value);
     if (!can_run_again(vm, site->latest, as_string(source))) {
+        ROOT(vm, site);
+        ROOT(vm, context);
+        source = cell_value(make_room_to_compile(vm, as_string(source)));
+        realm = current_realm(vm);
         Script *script = derived_script_new(vm, as_string(source), site->script);
         ParseOptions options = {GOAL_EVAL, .eval_permissions = as_int32(site->permissions)};
         FunctionInfo *code = TRY(compile_source(vm, realm, script, site->scope, options, NULL));
@@ -277,12 +292,14 @@ MAY_COLLECT static String *dynamic_function_source(Vm *vm, Arguments *arguments,
         string_builder_append(vm, &builder,
                               TRY_POINTER(to_string(vm, arguments->values[arguments->count - 1])));
     string_builder_append_ascii(&builder, "\n}");
+    heap_make_room(vm, (size_t)builder.length << builder.is_wide);
     return string_builder_finish(vm, &builder);
 }
 
 Value compile_dynamic_function(Vm *vm, Arguments *arguments, FunctionFlag flags) {
     ParseOptions options = {GOAL_DYNAMIC_FUNCTION};
     String *source = TRY(dynamic_function_source(vm, arguments, flags, &options.parameters_end));
+    source = make_room_to_compile(vm, source);
     Script *script = derived_script_new(vm, source, running_script(vm));
     Function *function =
         TRY(compile_closure(vm, function_realm(arguments->callee), script, options, NULL));

@@ -34,9 +34,10 @@ static KeyList *enumerable_names(Vm *vm, Object *object) {
     return list;
 }
 
-static KeyList *ordinary_enumerable_keys(Vm *vm, Object *object) {
-    KeyList *names = shape_of(object)->enumerable_keys ?: enumerable_names(vm, object);
-    if (object->elements == vm->empty_array || elements_are_empty(object))
+MAY_COLLECT static NOINLINE KeyList *list_ordinary_keys(Vm *vm, Object *object) {
+    object = make_room_for_keys(vm, object, 0);
+    KeyList *names = enumerable_names(vm, object);
+    if (elements_are_empty(object))
         return names;
     VALUE_LIST(vm, keys);
     IndexList indices = {0};
@@ -51,13 +52,18 @@ static KeyList *ordinary_enumerable_keys(Vm *vm, Object *object) {
     return key_list_from(vm, &keys);
 }
 
+MAY_COLLECT static KeyList *ordinary_enumerable_keys(Vm *vm, Object *object) {
+    KeyList *names = shape_of(object)->enumerable_keys;
+    return names && object->elements == vm->empty_array ? names : list_ordinary_keys(vm, object);
+}
+
 // Appends the object's enumerable string keys that `seen` lacks, and adds all its keys to `seen`.
 MAY_COLLECT static bool collect_keys(Vm *vm, Object *object, Object *seen, ValueList *result) {
     ROOT(vm, object);
     ROOT(vm, seen);
     ValueArray *keys = TRY_BOOL(object_own_keys(vm, object));
     ROOT(vm, keys);
-    for (uint32_t i = 0; i < keys->length; i++) {
+    for (uint32_t i = 0; i < keys->length; i++, vm_poll(vm)) {
         if (!is_string(keys->values[i]))
             continue;
         Key key = key_from_string(vm, as_string(keys->values[i]));
@@ -84,6 +90,7 @@ MAY_COLLECT static KeyList *list_keys_slowly(Vm *vm, Object *object, bool inheri
         holder = inherited_too ? TRY_POINTER(object_next_in_chain(vm, as_object(holder), &proxies))
                                : VALUE_NULL;
     }
+    heap_make_room(vm, keys.root.count * sizeof(Value));
     return key_list_from(vm, &keys);
 }
 
@@ -116,6 +123,7 @@ KeyList *object_for_in_keys(Vm *vm, Object *object) {
         return ordinary_enumerable_keys(vm, object);
     if (object_is_exotic(object) || !shape_inherits_no_elements(shape_of(object)))
         return list_keys_slowly(vm, object, true);
+    ROOT(vm, object);
     KeyList *own = ordinary_enumerable_keys(vm, object);
     VALUE_LIST(vm, keys);
     uint32_t depth = 0;
@@ -130,5 +138,8 @@ KeyList *object_for_in_keys(Vm *vm, Object *object) {
                 value_list_push(&keys, names->keys[i]);
         }
     }
-    return keys.root.count ? key_list_from(vm, &keys) : own;
+    if (!keys.root.count)
+        return own;
+    heap_make_room(vm, keys.root.count * sizeof(Value));
+    return key_list_from(vm, &keys);
 }

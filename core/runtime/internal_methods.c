@@ -60,6 +60,9 @@ Maybe object_is_extensible(Vm *vm, Object *object) {
 Maybe object_prevent_extensions(Vm *vm, Object *object) {
     if (OVERRIDES(object, prevent_extensions))
         return CALL_OVERRIDE(object, prevent_extensions, MAYBE_EXCEPTION);
+    ROOT(vm, object);
+    if (object_elements_kind(object) != ELEMENTS_FROZEN)
+        heap_make_room(vm, elements_bytes_to_make_sparse(object));
     ordinary_prevent_extensions(vm, object);
     return MAYBE_TRUE;
 }
@@ -80,13 +83,40 @@ MAY_COLLECT static Value to_array_length(Vm *vm, Value value) {
     return length == number ? uint32_value(length) : throw_range_error(vm, "Invalid array length");
 }
 
+// Whether defining this would move dense elements to a hash table.
+static bool makes_sparse(Vm *vm, Object *object, Key key, const Descriptor *descriptor) {
+    PropertyFlag denied = descriptor->fields & ~descriptor->attributes & PROPERTY_DEFAULT;
+    if (is_array_length(vm, object, key))
+        return denied & PROPERTY_WRITABLE;
+    if (!key_is_index(key) || (descriptor->attributes & PROPERTY_DEFAULT) == PROPERTY_DEFAULT)
+        return false;
+    return denied || descriptor_is_accessor(descriptor) ||
+           is_hole(elements_find(object, key_index(key)).value);
+}
+
+// A change to one property may replace the store of all the elements.
+MAY_COLLECT static NOINLINE Maybe define_with_room(Vm *vm, Object *object, Key key,
+                                                   Descriptor descriptor) {
+    ROOT(vm, object);
+    ROOT(vm, key);
+    ROOT_DESCRIPTOR(vm, descriptor);
+    if (is_array_length(vm, object, key) && (descriptor.fields & HAS_VALUE)) {
+        descriptor.value = TRY_MAYBE(to_array_length(vm, descriptor.value));
+        uint32_t length = (uint32_t)as_number(descriptor.value);
+        heap_make_room(vm, array_bytes_to_set_length((Array *)object, length));
+    }
+    // Counting the elements is paid for by converting them, which may be refused.
+    if (!(shape_of(object)->flags & SHAPE_NOT_EXTENSIBLE) &&
+        makes_sparse(vm, object, key, &descriptor))
+        heap_make_room(vm, elements_bytes_to_make_sparse(object));
+    return maybe_of(ordinary_define_own(vm, object, key, descriptor));
+}
+
 Maybe object_define_own(Vm *vm, Object *object, Key key, Descriptor descriptor) {
     if (OVERRIDES_FOR(object, key, define_own))
         return CALL_OVERRIDE(object, define_own, MAYBE_EXCEPTION, key, descriptor);
-    if (is_array_length(vm, object, key) && (descriptor.fields & HAS_VALUE)) {
-        ROOT(vm, object);
-        descriptor.value = TRY_MAYBE(to_array_length(vm, descriptor.value));
-    }
+    if (is_array_length(vm, object, key) || makes_sparse(vm, object, key, &descriptor))
+        return define_with_room(vm, object, key, descriptor);
     return maybe_of(ordinary_define_own(vm, object, key, descriptor));
 }
 
@@ -99,7 +129,7 @@ Maybe object_delete(Vm *vm, Object *object, Key key) {
 ValueArray *object_own_keys(Vm *vm, Object *object) {
     if (OVERRIDES(object, own_keys))
         return CALL_OVERRIDE(object, own_keys, NULL);
-    return ordinary_own_keys(vm, object, 0);
+    return ordinary_own_keys(vm, make_room_for_keys(vm, object, 0), 0);
 }
 
 // [[HasProperty]], [[Get]] and [[Set]] walk the chain in a loop for as long as it is ordinary. A

@@ -183,6 +183,18 @@ MAY_COLLECT static void append_set(Vm *vm, Array *array, const Collection *set) 
     }
 }
 
+MAY_COLLECT static void append_array(Vm *vm, Array *array, const Array *source) {
+    uint32_t length = array->length + source->length;
+    ROOT(vm, array);
+    ROOT(vm, source);
+    if (UNLIKELY(length * sizeof(Value) >= LEAST_RESERVED_BYTES)) {
+        uint32_t capacity = MIN(length + SPARE_CAPACITY, MAX_DENSE_LENGTH);
+        heap_make_room(vm, array_bytes_to_set_length(array, capacity));
+        dense_prepare(vm, array, ELEMENTS_PACKED_INT32, capacity);
+    }
+    dense_append(vm, array, source, 0, source->length, HOLES_FILLED);
+}
+
 bool iterable_append_to(Vm *vm, Array *array, Value iterable) {
     if (is_set_iterable(vm, iterable) &&
         dense_can_append(array, ((Collection *)as_pointer(iterable))->table->live_count)) {
@@ -191,7 +203,7 @@ bool iterable_append_to(Vm *vm, Array *array, Value iterable) {
     }
     if (is_array_iterable(vm, iterable) && is_dense_array(as_object(iterable)) &&
         dense_can_append(array, as_array(iterable)->length)) {
-        dense_append(vm, array, as_array(iterable), 0, as_array(iterable)->length, HOLES_FILLED);
+        append_array(vm, array, as_array(iterable));
         return true;
     }
     Iterator iterator = {0};

@@ -97,6 +97,10 @@ bool ordinary_has_attribute(Vm *vm, Object *object, PropertyFlag attributes);
 void ordinary_prevent_extensions(Vm *vm, Object *object);
 // It lists the indices below `leading_indices` first, as strings and typed arrays need.
 ValueArray *ordinary_own_keys(Vm *vm, Object *object, uint32_t leading_indices);
+// The same, but indices stay numbers.
+ValueArray *ordinary_unspelled_keys(Vm *vm, Object *object);
+// Call before listing the keys as strings. Returns the object, which may have moved.
+MAY_COLLECT Object *make_room_for_keys(Vm *vm, Object *object, uint32_t leading_indices);
 // Those that go through the object's own get_own:
 MAY_COLLECT Maybe ordinary_has(Vm *vm, Object *object, Key key);
 MAY_COLLECT Value ordinary_get(Vm *vm, Object *object, Key key, Value receiver);

@@ -174,7 +174,16 @@ static Value *list_names(const KeyTable *table, bool symbols, Value *next) {
     return next;
 }
 
-ValueArray *ordinary_own_keys(Vm *vm, Object *object, uint32_t leading_indices) {
+Object *make_room_for_keys(Vm *vm, Object *object, uint32_t leading_indices) {
+    size_t index_bytes = sizeof(Value) + sizeof(FlatString) + sizeof "4294967294";
+    size_t index_count = (size_t)leading_indices + elements_count(object);
+    ROOT(vm, object);
+    heap_make_room(vm, index_count * index_bytes + shape_of(object)->slot_count * sizeof(Value));
+    return object;
+}
+
+static ValueArray *list_own_keys(Vm *vm, Object *object, uint32_t leading_indices,
+                                 bool spells_indices) {
     object_materialize(vm, object);
     const KeyTable *table = shape_table(vm, shape_of(object));
     IndexList indices = {0};
@@ -189,10 +198,18 @@ ValueArray *ordinary_own_keys(Vm *vm, Object *object, uint32_t leading_indices) 
     for (uint32_t i = 0; i < leading_indices; i++)
         *next++ = key_to_value(vm, index_key(i));
     VECTOR_FOR_EACH (index, &indices)
-        *next++ = key_to_value(vm, index_key(*index));
+        *next++ = spells_indices ? key_to_value(vm, index_key(*index)) : uint32_value(*index);
     if (has_length)
         *next++ = key_to_value(vm, vm->names.length);
     list_names(table, true, list_names(table, false, next));
     VECTOR_FREE(&indices);
     return keys;
+}
+
+ValueArray *ordinary_own_keys(Vm *vm, Object *object, uint32_t leading_indices) {
+    return list_own_keys(vm, object, leading_indices, true);
+}
+
+ValueArray *ordinary_unspelled_keys(Vm *vm, Object *object) {
+    return list_own_keys(vm, object, 0, false);
 }

@@ -22,15 +22,25 @@ static const KeyTable *table_of_own_keys(Vm *vm, Object *object) {
 bool property_cursor_open(Vm *vm, PropertyCursor *cursor, Value source) {
     cursor->object = TRY_BOOL(to_object(vm, source));
     cursor->index = int32_value(0);
-    if (table_of_own_keys(vm, cursor->object))
+    if (table_of_own_keys(vm, cursor->object)) {
         cursor->shape = shape_of(cursor->object);
-    else
+    } else if (object_is_exotic(cursor->object)) {
         cursor->keys = TRY_BOOL(object_own_keys(vm, cursor->object));
+    } else {
+        size_t count =
+            (size_t)elements_count(cursor->object) + shape_of(cursor->object)->slot_count;
+        heap_make_room(vm, count * sizeof(Value));
+        cursor->keys = ordinary_unspelled_keys(vm, cursor->object);
+    }
     return true;
 }
 
 uint32_t property_cursor_count(const PropertyCursor *cursor) {
     return cursor->shape ? cursor->shape->slot_count : cursor->keys->length;
+}
+
+static Key key_of(Vm *vm, Value listed) {
+    return is_number(listed) ? index_key((uint32_t)as_number(listed)) : listed_key(vm, listed);
 }
 
 bool property_cursor_advance(Vm *vm, PropertyCursor *cursor) {
@@ -39,7 +49,7 @@ bool property_cursor_advance(Vm *vm, PropertyCursor *cursor) {
         return false;
     cursor->index = uint32_value(index + 1);
     cursor->key = cursor->shape ? name_key(widen(cursor->shape->table->entries[index].key))
-                                : listed_key(vm, cursor->keys->values[index]);
+                                : key_of(vm, cursor->keys->values[index]);
     return true;
 }
 
