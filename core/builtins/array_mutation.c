@@ -101,16 +101,30 @@ static bool adopt_inherited(Vm *vm, Object *object, uint64_t length, Splice spli
     return true;
 }
 
+// About what splice_dense allocates.
+static size_t bytes_to_splice(const Array *array, Splice splice) {
+    if (splice.item_count <= splice.removed_count)
+        return 0;
+    uint32_t added = splice.item_count - splice.removed_count;
+    const ValueArray *elements = array->object.elements;
+    uint32_t spare = splice.start == 0 && array->length >= MIN_LENGTH_TO_TRIM
+                         ? elements->extra
+                         : elements->length - elements->extra - array->length;
+    return added > spare ? 2 * ((size_t)array->length + added) * sizeof(Value) : 0;
+}
+
 // The steps that shift, unshift and splice share.
 MAY_COLLECT static bool apply_splice(Vm *vm, Object *object, uint64_t length, Splice splice) {
     uint64_t new_length = length - splice.removed_count + splice.item_count;
+    ROOT(vm, object);
+    if (is_dense_array_of(object, length))
+        heap_make_room(vm, bytes_to_splice((Array *)object, splice));
     if ((is_dense_array_of(object, length) &&
          can_grow((Array *)object, (int64_t)(new_length - length))) ||
         adopt_inherited(vm, object, length, splice)) {
         splice_dense(vm, (Array *)object, splice);
         return true;
     }
-    ROOT(vm, object);
     uint64_t tail = splice.start + splice.removed_count;
     if (new_length != length)
         TRY_BOOL(move_elements(vm, object, splice.start + splice.item_count, tail, length - tail,
@@ -132,10 +146,20 @@ MAY_COLLECT static Value insert_arguments(Vm *vm, Arguments *arguments, bool at_
     return int64_value((int64_t)(length + arguments->count));
 }
 
+static bool outgrows_large_store(const Array *array, uint32_t growth) {
+    const ValueArray *elements = array->object.elements;
+    size_t needed = (size_t)elements->extra + array->length + growth;
+    return needed > elements->length && needed * sizeof(Value) >= LEAST_RESERVED_BYTES;
+}
+
 NATIVE(array_push) {
     Array *array = dense_receiver(arguments, arguments->count);
     if (UNLIKELY(!array))
         return insert_arguments(vm, arguments, true);
+    if (UNLIKELY(outgrows_large_store(array, arguments->count))) {
+        heap_make_room(vm, 2 * ((size_t)array->length + arguments->count) * sizeof(Value));
+        array = as_array(arguments->receiver);
+    }
     for (uint32_t i = 0; i < arguments->count; i++)
         array_append(vm, array, arguments->values[i]);
     return uint32_value(array->length);

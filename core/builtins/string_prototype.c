@@ -18,7 +18,9 @@ String *convert_receiver_to_string(Vm *vm, Arguments *arguments) {
     TRY_POINTER(require_coercible_receiver(vm, arguments));
     String *string = TRY_POINTER(to_string(vm, arguments->receiver));
     arguments->receiver = cell_value(string);
-    return string;
+    if (is_long_unflattened_rope(string))
+        heap_make_room(vm, (size_t)string->length << string_is_wide(string));
+    return receiver_string(arguments);
 }
 
 bool reserve_string(Vm *vm, uint64_t length, bool is_wide) {
@@ -106,7 +108,9 @@ static NATIVE(string_code_point_at) {
 }
 
 static NATIVE(string_concatenate) {
-    String *result = TRY(this_string(vm, arguments));
+    // Unlike other methods, this needs no room to flatten a rope.
+    String *result = is_string(arguments->receiver) ? receiver_string(arguments)
+                                                    : TRY(this_string(vm, arguments));
     ROOT(vm, result);
     for (uint32_t i = 0; i < arguments->count; i++) {
         String *next = TRY(coerce_to_string(vm, arguments->values[i]));

@@ -11,11 +11,18 @@ MAY_COLLECT static inline String *coerce_to_string(Vm *vm, Value value) {
 bool require_coercible_receiver(Vm *vm, const Arguments *arguments);
 MAY_COLLECT String *convert_receiver_to_string(Vm *vm, Arguments *arguments);
 
-// The receiver of a String method. The result replaces it in `arguments`, which is a root, so
-// receiver_string can fetch it again after a collection.
+static inline bool is_long_unflattened_rope(const String *string) {
+    return string->cell.kind >= CELL_ROPE_LATIN1 && string->length >= LEAST_RESERVED_BYTES &&
+           ((const RopeString *)string)->right;
+}
+
+// The receiver of a String method, with room to flatten it. The result replaces it in `arguments`,
+// which is a root, so receiver_string can fetch it again after a collection.
 MAY_COLLECT static inline String *this_string(Vm *vm, Arguments *arguments) {
-    return LIKELY(is_string(arguments->receiver)) ? as_string(arguments->receiver)
-                                                  : convert_receiver_to_string(vm, arguments);
+    Value receiver = arguments->receiver;
+    return LIKELY(is_string(receiver) && !is_long_unflattened_rope(as_string(receiver)))
+               ? as_string(receiver)
+               : convert_receiver_to_string(vm, arguments);
 }
 
 static inline String *receiver_string(const Arguments *arguments) {

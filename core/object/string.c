@@ -83,8 +83,8 @@ static NOINLINE String *flatten(Vm *vm, RopeString *rope) {
     write_characters(flat->characters, is_wide, &rope->string);
     STORE(vm, rope, left, flat);
     STORE(vm, rope, right, NULL);
-    // This has used up the room, so the heap must hear of the next long rope too.
-    if (UNLIKELY(rope->string.length > LEAST_RESERVED_BYTES))
+    // The longest rope has used up its room, so the heap must hear of the next one too.
+    if (UNLIKELY(rope->string.length > MAX(LEAST_RESERVED_BYTES, vm->expected_rope_length / 2)))
         vm->expected_rope_length = LEAST_RESERVED_BYTES;
     return &flat->string;
 }

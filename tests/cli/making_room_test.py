@@ -12,7 +12,8 @@ const numbers = length => Array.from({ length }, (_, i) => i);
 const flat = text => (text.charCodeAt(5), text);"""
 
 # The megabytes of those inputs that take more than one.
-INPUT_SIZES = {"values": 2, "assign": 2, "spread": 3, "union": 2, "parse a string": 3, "well formed": 3}
+INPUT_SIZES = {"values": 2, "assign": 2, "spread": 3, "push": 2, "unshift": 2, "union": 2,
+               "parse a string": 3, "well formed": 3}
 
 # The input, an expression that takes about 3 MB to evaluate, and what it gives.
 OPERATIONS = {
@@ -27,12 +28,15 @@ OPERATIONS = {
     "assign": ("numbers(15e4)", "Object.assign({}, input)[149999]", "149999"),
     "spread": ("numbers(37e4)", "[0, ...input, 1].at(-2)", "369999"),
     "length": ("[7]", "(input.length = 37e4, input[0])", "7"),
+    "push": ("numbers(25e4).slice()", "input.push(1)", "250001"),
+    "unshift": ("numbers(25e4)", "input.unshift(1, 2)", "250002"),
     "accessor": ("numbers(6e4)", "Object.defineProperty(input, 0, { get() {} })[59999]", "59999"),
     "seal": ("numbers(6e4)", "Object.seal(input)[59999]", "59999"),
     "union": ("new Set(numbers(6e4))", "input.union(new Set([-1])).size", "60001"),
     "parse an array": ("flat('[' + '1,'.repeat(37e4) + '1]')", "JSON.parse(input).length", "370001"),
     "parse a string": ("""flat('"'.padEnd(24e5, 'a') + '"')""", "JSON.parse(input).length", "2399999"),
     "rope": ("'y'.repeat(800)", "{ let s = input; while (s.length < 3e6) s += s; return s[5] }", "y"),
+    "old rope": ("Array(12).fill().reduce(s => s + s, 'y'.repeat(800))", "input.indexOf('b')", "-1"),
     "normalize": (r"flat('\xe9'.repeat(7e5))", "input.normalize('NFD').length", "1400000"),
     "well formed": (r"flat('\ud800'.repeat(12e5))", "input.toWellFormed().charCodeAt(9)", "65533"),
     "eval": ("flat('[' + '1.5,'.repeat(18e4) + ']')", "eval(input).length", "180000"),
