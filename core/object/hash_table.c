@@ -1,5 +1,6 @@
 #include "core/object/hash_table.h"
 
+#include "core/heap/footprint.h"
 #include "core/runtime/conversions.h"
 #include "core/runtime/errors.h"
 
@@ -58,6 +59,9 @@ static HashTable *allocate_table(Vm *vm, EntryWidth width, uint32_t capacity,
     table->index_log2 = __builtin_ctz(2 * capacity);
     table->index = byte_array_new(
         vm, NULL, 2 * capacity * sizeof(IndexSlot) + serial_count * sizeof(uint64_t));
+    // Both cells double at once.
+    if (UNLIKELY(length * sizeof(Value) >= LEAST_RESERVED_BYTES))
+        heap_expect_allocation(vm, 2 * hash_table_bytes(table));
     return table;
 }
 

@@ -34,10 +34,20 @@ MAY_COLLECT static ALWAYS_INLINE Value invoke(Vm *vm, Value callee, Value new_ta
     return result;
 }
 
+MAY_COLLECT static NOINLINE Value after_safepoint(Vm *vm, Value result) {
+    ROOT(vm, result);
+    vm_handle_interrupts(vm);
+    return result;
+}
+
 Value call(Vm *vm, Value callee, Value receiver, size_t count, const Value *values) {
     if (UNLIKELY(!is_callable(callee)))
         return throw_type_error(vm, "%V is not a function", callee);
-    return invoke(vm, callee, VALUE_UNDEFINED, receiver, count, values);
+    Value result = invoke(vm, callee, VALUE_UNDEFINED, receiver, count, values);
+    // A native or a compiled leaf has no safepoint, and a builtin may call it in a loop.
+    uint32_t interrupts = atomic_load_explicit(&vm->interrupts, memory_order_relaxed);
+    return UNLIKELY(interrupts & INTERRUPT_COLLECT) && !FAILED(result) ? after_safepoint(vm, result)
+                                                                       : result;
 }
 
 Value call_constructor(Vm *vm, Value callee, Value new_target, Value receiver, size_t count,

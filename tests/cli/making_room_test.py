@@ -62,6 +62,13 @@ class MakingRoom(CommandTest):
                     with self.subTest(name, collector=collector):
                         self.assert_finds_room(name, 8.5, f"--gc={collector}")
 
+    def test_a_builtin_that_calls_a_leaf_in_a_loop(self) -> None:
+        """Each element is a new BigInt, and together they are twice the heap."""
+        for method in ("forEach", "reduce", "findLast"):
+            for callback in ("() => false", "Number.isNaN"):
+                with self.subTest(method, callback=callback):
+                    self.output("--heap=12M", "-e", f"new BigInt64Array(8e5).fill(1n << 60n).{method}({callback})")
+
     def test_nothing_is_lost_when_cells_move(self) -> None:
         for name in OPERATIONS:
             with self.subTest(name):
