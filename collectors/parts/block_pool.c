@@ -1,5 +1,7 @@
 #include "collectors/parts/block_pool.h"
 
+#include <sched.h>
+
 #define GROWTH_BLOCKS 256
 #define BLOCKS_PER_HUGE_PAGE (HUGE_PAGE_BYTES / BLOCK_BYTES)
 #define LEAST_BLOCKS_AHEAD 1024
@@ -207,13 +209,23 @@ static bool is_released(const BlockPool *pool, size_t index) {
     return is_unused(pool, index) && !bitmap_get(pool->resident, index);
 }
 
+// A thread that went on backing a block after its release would bring back a whole page, uncounted.
+// Either it sees that there has been a release, or this sees that it has begun.
+static void await_backing(BlockPool *pool, size_t first, size_t end) {
+    pool->releases++;
+    for (size_t backed_end; (backed_end = pool->end_of_backing) > first && backed_end <= end;)
+        sched_yield();
+}
+
 // A page of a table serves up to BLOCKS_PER_HUGE_PAGE blocks, and goes with the last of them.
 static void release_blocks(BlockPool *pool, size_t first, size_t end) {
+    for (size_t index = first; index < end; index++)
+        bitmap_put(pool->resident, index, false);
+    if (heap_is_bounded(pool->vm))
+        await_backing(pool, first, end);
     pages_release_cells(pool->vm, block_start(pool, &pool->blocks[first]),
                         (end - first) * BLOCK_BYTES);
     heap_count_idle(pool->vm, -(ptrdiff_t)((end - first) * CHARGE_PER_BLOCK));
-    for (size_t index = first; index < end; index++)
-        bitmap_put(pool->resident, index, false);
     if (!heap_is_bounded(pool->vm))
         return;
     while (first % BLOCKS_PER_HUGE_PAGE && is_released(pool, first - 1))

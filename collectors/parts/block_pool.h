@@ -62,6 +62,8 @@ typedef struct BlockPool {
     // survived.
     bool holds_young_cells;
     ptrdiff_t young_charge;
+    _Atomic size_t end_of_backing; // One past the block that a prefaulter is backing, or 0.
+    _Atomic uint32_t releases; // In a bounded heap. Each cancels what a prefaulter has yet to do.
 } BlockPool;
 
 void block_pool_initialize(BlockPool *pool, Vm *vm, size_t capacity_bytes);

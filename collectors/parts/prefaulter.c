@@ -2,11 +2,17 @@
 
 #include "core/telemetry/counters.h"
 
-// The pool may have released the block since it was asked for.
-READS_SLOTS_RACILY static NOINLINE bool is_still_wanted(const Prefaulter *prefaulter,
-                                                        const Cell *block) {
-    size_t index = ((uintptr_t)block - prefaulter->base) / BLOCK_BYTES;
-    return ((const volatile uint64_t *)prefaulter->resident)[index / 64] >> index % 64 & 1;
+static size_t index_of(const Prefaulter *prefaulter, WorkItem request) {
+    return ((uintptr_t)request.cell - prefaulter->base) / BLOCK_BYTES;
+}
+
+// The pool may have released the block since it was asked for. If not, a bounded heap will not
+// release it until the next claim.
+READS_SLOTS_RACILY static NOINLINE bool claim(const Prefaulter *prefaulter, WorkItem request) {
+    size_t index = index_of(prefaulter, request);
+    prefaulter->pool->end_of_backing = index + 1;
+    return request.first == prefaulter->pool->releases &&
+           ((const volatile uint64_t *)prefaulter->resident)[index / 64] >> index % 64 & 1;
 }
 
 // Backing a page leaves its contents alone, so it does not matter if the block is in use by now.
@@ -14,7 +20,7 @@ static void back_blocks(void *worker) {
     Prefaulter *prefaulter = worker;
     COUNT_AS(prefaulter->crew.vm, ACTIVITY_COLLECTION, "prefault");
     VECTOR_FOR_EACH (block, &prefaulter->in_progress) {
-        if (!is_still_wanted(prefaulter, block->cell))
+        if (!claim(prefaulter, *block))
             continue;
         pages_populate(block->cell, BLOCK_BYTES);
         size_t offset = ((uintptr_t)block->cell - prefaulter->base) / 64;
@@ -22,13 +28,16 @@ static void back_blocks(void *worker) {
              index++)
             pages_populate(prefaulter->bitmaps[index] + offset, PAGE_BYTES);
     }
+    prefaulter->pool->end_of_backing = 0;
     prefaulter->in_progress.count = 0;
 }
 
-Prefaulter *prefaulter_new(const BlockPool *pool) {
+Prefaulter *prefaulter_new(BlockPool *pool) {
     Prefaulter *prefaulter = allocate_for_thread(sizeof(Prefaulter));
     *prefaulter = (Prefaulter){.base = pool->base,
+
                                .resident = pool->resident,
+                               .pool = pool,
                                .bitmaps = {(char *)pool->marks, (char *)pool->live}};
     crew_initialize(&prefaulter->crew, pool->vm, "dyno-prefaulter", back_blocks);
     crew_add_helper(&prefaulter->crew, prefaulter, &prefaulter->in_progress);
@@ -47,6 +56,17 @@ static size_t next_free_block(const BlockPool *pool, size_t index) {
     return index < pool->end ? bitmap_find(pool->free, index, pool->end, true) : index;
 }
 
+// The others hold until the next release.
+static void drop_released_requests(Prefaulter *prefaulter) {
+    const BlockPool *pool = prefaulter->pool;
+    WorkStack *requests = &prefaulter->requests;
+    uint32_t count = 0;
+    VECTOR_FOR_EACH (request, requests)
+        if (bitmap_get(pool->resident, index_of(prefaulter, *request)))
+            requests->items[count++] = (WorkItem){request->cell, .first = pool->releases};
+    requests->count = count;
+}
+
 void prefault_free_blocks(Prefaulter *prefaulter, BlockPool *pool, size_t bytes) {
     if (crew_is_idle(&prefaulter->crew))
         block_pool_commit_early(pool);
@@ -63,5 +83,7 @@ void prefault_free_blocks(Prefaulter *prefaulter, BlockPool *pool, size_t bytes)
     if (!prefaulter->requests.count)
         return;
     heap_charge(pool->vm, GENERATION_OLD, 0);
-    crew_try_give(&prefaulter->crew, &prefaulter->requests);
+    drop_released_requests(prefaulter);
+    if (prefaulter->requests.count)
+        crew_try_give(&prefaulter->crew, &prefaulter->requests);
 }

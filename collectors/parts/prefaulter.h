@@ -10,11 +10,12 @@ typedef struct Prefaulter {
     Crew crew;
     uintptr_t base;
     const uint64_t *resident;        // The pool's.
+    BlockPool *pool;                 // The thread uses only its atomic fields.
     char *bitmaps[2];                // The pool's, which swap places.
-    WorkStack requests, in_progress; // Each item is a block's address.
+    WorkStack requests, in_progress; // A block's address; `first` is the pool's `releases`.
 } Prefaulter;
 
-Prefaulter *prefaulter_new(const BlockPool *pool);
+Prefaulter *prefaulter_new(BlockPool *pool);
 void prefaulter_free(Prefaulter *prefaulter);
 
 // Asks for the lowest `bytes` of the pool's free blocks, or as many as the heap's limit leaves
