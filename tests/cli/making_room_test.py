@@ -67,7 +67,8 @@ class MakingRoom(CommandTest):
         for method in ("forEach", "reduce", "findLast"):
             for callback in ("() => false", "Number.isNaN"):
                 with self.subTest(method, callback=callback):
-                    self.output("--heap=12M", "-e", f"new BigInt64Array(8e5).fill(1n << 60n).{method}({callback})")
+                    self.output("--heap=12M", "-e",
+                                f"new BigInt64Array(8e5).fill(1n << 60n).{method}({callback})")
 
     def test_nothing_is_lost_when_cells_move(self) -> None:
         for name in OPERATIONS:
