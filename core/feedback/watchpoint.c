@@ -6,7 +6,7 @@
 // Those that have, or once had, dependents. Their lists are outside the heap.
 typedef struct Watchpoints {
     VECTOR(Watchpoint *) in_use;
-    uint32_t swept_count;      // Those that the sweep in progress has passed.
+    uint32_t swept_count; // Those that the sweep in progress has passed.
     // Of the next one. Between those kept and those swept, its list holds zeros.
     uint32_t kept_dependents, swept_dependents;
 } Watchpoints;
@@ -93,12 +93,13 @@ void watchpoint_fire_slot(Vm *vm, void *owner, Narrow *slot) {
     watchpoint_fire(vm, watchpoint);
 }
 
-// The rest keep their order, which is that in which they are told. Returns false if the work ran out
-// first.
+// The rest keep their order, which is that in which they are told. Returns false if the work ran
+// out first.
 static bool drop_dead_dependents(Vm *vm, Watchpoint *watchpoint, ptrdiff_t *work_left) {
     Watchpoints *all = vm->watchpoints;
     Narrow *dependents = watchpoint->dependents.items;
-    for (; all->swept_dependents < watchpoint->dependents.count; *work_left -= WORK_PER_WEAK_ENTRY) {
+    for (; all->swept_dependents < watchpoint->dependents.count;
+         *work_left -= WORK_PER_WEAK_ENTRY) {
         if (*work_left <= 0)
             return false;
         Narrow dependent = dependents[all->swept_dependents];
