@@ -142,30 +142,44 @@ void heap_refuse_if_unaddressable(Vm *vm) {
     telemetry_exit(vm, EXIT_BAD_USAGE);
 }
 
+// The most that any flag asks of --heap, so that one refusal names a size that does for all.
+typedef struct Need {
+    size_t bytes;
+    char purpose[128];
+} Need;
+
+// Where the option has no size, `option_bytes` is 0.
+static void raise_need(Need *need, size_t bytes, const char *option, size_t option_bytes) {
+    if (bytes <= need->bytes)
+        return;
+    need->bytes = bytes;
+    snprintf(need->purpose, sizeof need->purpose, option_bytes ? "%s=%s" : "%s", option,
+             spell(option_bytes).text);
+}
+
 // For an option that can have one byte of the heap in `divisor`.
-static bool heap_holds(const Flags *flags, Complaint *complaint, const char *name, size_t bytes,
-                       size_t divisor) {
+static bool heap_holds(const Flags *flags, Need *need, Complaint *complaint, const char *name,
+                       size_t bytes, size_t divisor) {
     if (!flags->heap)
         return !bytes || is_at_most(complaint, name, bytes, "its share of the default heap",
                                     heap_limit_of(flags) / divisor);
-    char purpose[128];
-    snprintf(purpose, sizeof purpose, "%s=%s", name, spell(bytes).text);
-    return is_at_least(complaint, "--heap", flags->heap, purpose,
-                       MIN(bytes, SIZE_MAX / 2 / divisor) * divisor);
+    raise_need(need, MIN(bytes, SIZE_MAX / 2 / divisor) * divisor, name, bytes);
+    return true;
 }
 
-static bool heap_holds_nursery(const Flags *flags, Complaint *complaint, const char *name,
-                               size_t bytes) {
+static bool heap_holds_nursery(const Flags *flags, Need *need, Complaint *complaint,
+                               const char *name, size_t bytes) {
     return is_at_least(complaint, name, bytes, "a nursery", SMALLEST_NURSERY_BYTES) &&
-           heap_holds(flags, complaint, name, bytes, LEAST_HEAP_BYTES_PER_NURSERY_BYTE);
+           heap_holds(flags, need, complaint, name, bytes, LEAST_HEAP_BYTES_PER_NURSERY_BYTE);
 }
 
-static bool nursery_fits(const Flags *flags, const Collector *collector, Complaint *complaint) {
+static bool nursery_fits(const Flags *flags, Need *need, const Collector *collector,
+                         Complaint *complaint) {
     return !collector->resize_nursery ||
-           (heap_holds_nursery(flags, complaint, "nursery", collector->nursery_bytes) &&
-            heap_holds_nursery(flags, complaint, "--min-semi-space-size",
+           (heap_holds_nursery(flags, need, complaint, "nursery", collector->nursery_bytes) &&
+            heap_holds_nursery(flags, need, complaint, "--min-semi-space-size",
                                flags->min_semi_space_size) &&
-            heap_holds_nursery(flags, complaint, "--max-semi-space-size",
+            heap_holds_nursery(flags, need, complaint, "--max-semi-space-size",
                                flags->max_semi_space_size));
 }
 
@@ -175,47 +189,53 @@ static size_t old_bytes_within(size_t limit_bytes, const Flags *flags, const Col
 }
 
 // The other sizes have been accepted.
-static bool old_generation_fits(const Flags *flags, const Collector *collector,
+static bool old_generation_fits(const Flags *flags, Need *need, const Collector *collector,
                                 Complaint *complaint, const char *name, size_t bytes) {
     if (!bytes)
         return true;
     size_t limit = heap_limit_of(flags), room = old_bytes_within(limit, flags, collector);
     if (!flags->heap || bytes > physical_memory_limit())
         return is_at_most(complaint, name, bytes, "the heap leaves to the old generation", room);
-    for (; room < bytes; room = old_bytes_within(limit, flags, collector))
+    if (room >= bytes && need->bytes <= limit)
+        return true;
+    for (limit = MAX(limit, need->bytes);
+         (room = old_bytes_within(limit, flags, collector)) < bytes;)
         limit += align_up(bytes - room, KIB);
-    char purpose[128];
-    snprintf(purpose, sizeof purpose, "%s=%s", name, spell(bytes).text);
-    return is_at_least(complaint, "--heap", flags->heap, purpose, limit);
+    raise_need(need, limit, name, bytes);
+    return true;
 }
 
-static bool old_sizes_fit(const Flags *flags, const Collector *collector, Complaint *complaint) {
+static bool old_sizes_fit(const Flags *flags, Need *need, const Collector *collector,
+                          Complaint *complaint) {
     size_t initial = flags->initial_old_space_size, maximum = flags->max_old_space_size;
     return is_at_least(complaint, "--max-old-space-size", maximum, "the engine",
                        LEAST_HEAP_BYTES) &&
            is_at_most(complaint, "--initial-old-space-size", initial, "--max-old-space-size",
                       maximum ?: SIZE_MAX) &&
-           old_generation_fits(flags, collector, complaint, "--max-old-space-size", maximum) &&
-           old_generation_fits(flags, collector, complaint, "--initial-old-space-size", initial);
+           old_generation_fits(flags, need, collector, complaint, "--max-old-space-size",
+                               maximum) &&
+           old_generation_fits(flags, need, collector, complaint, "--initial-old-space-size",
+                               initial);
 }
 
-static bool huge_pages_are_granted(const Flags *flags, Complaint *complaint) {
-    return is_at_least(complaint, "--heap", flags->heap, "--huge-pages",
-                       LEAST_HEAP_BYTES_FOR_HUGE_PAGES) &&
-           (system_grants_huge_page() ||
-            complain(complaint,
-                     "--huge-pages: the system grants this process none (see " HUGE_PAGE_MODE_FILE
-                     ", and THP_enabled in /proc/self/status)"));
+static bool huge_pages_are_granted(Complaint *complaint) {
+    return system_grants_huge_page() ||
+           complain(complaint,
+                    "--huge-pages: the system grants this process none (see " HUGE_PAGE_MODE_FILE
+                    ", and THP_enabled in /proc/self/status)");
 }
 
 bool heap_flags_can_be_honoured(const Flags *flags, Complaint *complaint) {
     Collector collector = heap_adapted_collector(flags);
     HeapShare share = collector.share;
-    return is_at_least(complaint, "--heap", flags->heap, "the engine", LEAST_HEAP_BYTES) &&
-           (!flags->heap || system_has_heap(flags->heap, complaint)) &&
-           nursery_fits(flags, &collector, complaint) &&
+    Need need = {LEAST_HEAP_BYTES, "the engine"};
+    if (flags->huge_pages)
+        raise_need(&need, LEAST_HEAP_BYTES_FOR_HUGE_PAGES, "--huge-pages", 0);
+    return (!flags->heap || system_has_heap(flags->heap, complaint)) &&
+           nursery_fits(flags, &need, &collector, complaint) &&
            (!share.bytes ||
-            heap_holds(flags, complaint, share.option, share.bytes, share.divisor)) &&
-           old_sizes_fit(flags, &collector, complaint) &&
-           (!flags->huge_pages || huge_pages_are_granted(flags, complaint));
+            heap_holds(flags, &need, complaint, share.option, share.bytes, share.divisor)) &&
+           old_sizes_fit(flags, &need, &collector, complaint) &&
+           is_at_least(complaint, "--heap", flags->heap, need.purpose, need.bytes) &&
+           (!flags->huge_pages || huge_pages_are_granted(complaint));
 }

@@ -151,6 +151,13 @@ class Refusals(CommandTest):
                 least = self.figure(f"--heap=8M is too small for {name}", DYNO, "--heap=8M", flag)
                 self.output(f"--heap={least}", flag, "-e", "")
 
+    def test_the_size_does_for_all_the_flags_together(self) -> None:
+        for flags in (["--gc=orinoco,evacuate=1M,nursery=2M"],
+                      ["--min-semi-space-size=3", "--initial-old-space-size=8"]):
+            with self.subTest(flags):
+                least = self.figure("is too small", DYNO, "--heap=200K", *flags)
+                self.output(f"--heap={least}", *flags, "-e", "")
+
     def test_a_heap_that_is_too_small_for_the_engine(self) -> None:
         for collector in COLLECTORS:
             for flag in ("--heap", "--max-old-space-size"):
