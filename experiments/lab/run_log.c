@@ -295,7 +295,8 @@ static void read_outline(Reader *reader, const char *line) {
 }
 
 static void read_lines(Reader *reader, FILE *file, void (*read_line)(Reader *, const char *)) {
-    rewind(file);
+    if (fseek(file, 0, SEEK_SET) != 0)
+        return;
     char *line = NULL;
     size_t capacity = 0;
     for (ssize_t length;

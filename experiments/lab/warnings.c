@@ -74,10 +74,12 @@ void warnings_add_all(Lab *lab, const Results *results, Strings *sentences) {
         SAY("Too few full collections to compare what collection costs (under %d in %s of a run): "
             "%s. More iterations or a smaller heap would help.",
             FEWEST_FULL_COLLECTIONS, results_window_phrase(results, SIZE_MAX), names);
-    if (*(names = name_cells(lab, results, cell_is_overloaded)))
+    names = name_cells(lab, results, cell_is_overloaded);
+    if (*names)
         SAY("Requests came faster than they were served, so their latency grows with the length of "
             "an iteration: %s.",
             names);
-    if (*(names = name_cells(lab, results, has_unknown_warmup)))
+    names = name_cells(lab, results, has_unknown_warmup);
+    if (*names)
         SAY("The iterations are too few to tell whether most runs were steady: %s.", names);
 }
