@@ -7,7 +7,7 @@ benchmarks:
 vary:
   gc: [glide, orinoco, scavenger, semispace, mark-sweep, mark-compact, incremental, concurrent, immix,
        refcount, nogc]
-peers: {V8: node, JSC: jsc, SpiderMonkey: js102}
+peers: {V8: node, Bun: bun, SpiderMonkey: js102}
 invocations: 5
 iterations: 10
 warmup: 2

@@ -8,8 +8,8 @@ peers:
   V8 TurboFan: node
   V8 Sparkplug: node --max-opt=1
   V8 Ignition: node --max-opt=0
-  JSC FTL: jsc
-  JSC baseline: jsc --useDFGJIT=0
-  JSC LLInt: jsc --useBaselineJIT=0 --useDFGJIT=0
+  Bun FTL: bun
+  Bun baseline: BUN_JSC_useDFGJIT=0 bun
+  Bun LLInt: BUN_JSC_useBaselineJIT=0 BUN_JSC_useDFGJIT=0 bun
 invocations: 3
 iterations: 8
