@@ -22,6 +22,10 @@ PRINT_ANONYMOUS_PEAK = r"""{
     const status = read("/proc/self/status"), kib = name => status.match(name + ":\\s*(\\d+)")[1];
     print((kib("VmHWM") - kib("RssFile") - kib("RssShmem")) * 1024) }"""
 
+# The kernel adds up resident pages in batches for each processor, so one run's peak differs from the
+# next by this much. It also counts the stacks and malloc's gaps, which are outside the heap.
+KERNEL_ALLOWANCE = MIB
+
 # Each program first fills the heap with garbage that has grown old, as a long run would.
 LITTER = """function litter(mebibytes) {
     const ring = Array(2e4);
@@ -90,7 +94,7 @@ class Contents(CommandTest):
         self.assertLessEqual(self.read_events()[-1]["peak_heap_bytes"], heap)
         if not IS_SANITIZED:
             idle = int(self.output("-e", PRINT_ANONYMOUS_PEAK))
-            self.assertLessEqual(int(output) - idle, heap)
+            self.assertLessEqual(int(output) - idle, heap + KERNEL_ALLOWANCE)
 
     def test_work_lists_and_remembered_sets_are_inside(self) -> None:
         collectors = ["orinoco,threads=3", "glide,barrier=card"] if IS_SANITIZED else COLLECTING + VARIANTS
