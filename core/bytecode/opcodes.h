@@ -14,9 +14,10 @@
 //                    32 bits  an index among the feedback vector's sites of that kind
 //
 // The receiver, parameters, callee, new.target and current context are registers too: see
-// core/object/frame_layout.h. Control flow is reducible, the only backward jump is JumpLoop (one
-// for each loop, at its end), and the accumulator is dead at a loop header. Operations too rare to
-// deserve fast paths are runtime functions, which every tier calls in the same way.
+// core/object/frame_layout.h. Only Star and Mov write the context. Control flow is reducible, the
+// only backward jump is JumpLoop (one for each loop, at its end), and the accumulator is dead at a
+// loop header. Operations too rare to deserve fast paths are runtime functions, which every tier
+// calls in the same way.
 #pragma once
 
 #include "core/base/base.h"
@@ -260,6 +261,8 @@ typedef struct OpcodeInfo {
     const char *name;
     uint8_t effects;
     uint8_t operands[MAX_OPERANDS];
+    uint8_t length;      // Without the registers of its list.
+    uint8_t list_stride; // The bytes that each of those takes, or zero if it has no list.
 } OpcodeInfo;
 
 extern const OpcodeInfo opcode_infos[OPCODE_COUNT];
@@ -289,7 +292,25 @@ typedef struct Instruction {
     const UnalignedInt16 *list;
 } Instruction;
 
-Instruction instruction_decode(const uint8_t *code, uint32_t offset);
+// For a loop that keeps the instruction: a copy would stall on the stores that have just made it.
+void instruction_decode_into(Instruction *instruction, const uint8_t *code, uint32_t offset);
+
+static inline Instruction instruction_decode(const uint8_t *code, uint32_t offset) {
+    Instruction instruction;
+    instruction_decode_into(&instruction, code, offset);
+    return instruction;
+}
+
+static inline Opcode instruction_opcode(const uint8_t *code, uint32_t offset) {
+    return *(const UnalignedUint16 *)(code + offset);
+}
+
+// Unlike decoding, it takes no branch.
+static inline uint32_t instruction_length(const uint8_t *code, uint32_t offset) {
+    const OpcodeInfo *info = &opcode_infos[instruction_opcode(code, offset)];
+    return info->length +
+           info->list_stride * *(const UnalignedUint16 *)(code + offset + info->length - 2);
+}
 
 // These fold when the opcode is a constant.
 

@@ -95,6 +95,7 @@ void writer_emit(BytecodeWriter *writer, Opcode opcode, const int32_t *operands,
             break;
         case OPERAND_OUT:
         case OPERAND_INOUT:
+            ASSERT(*next != SLOT_CONTEXT || opcode == OP_Star || opcode == OP_Mov);
             forget_register(writer, *next);
             operand = *next++;
             break;

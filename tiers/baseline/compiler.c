@@ -64,14 +64,11 @@ static uint32_t next_offset(const Compiler *c) {
     return c->instruction.offset + c->instruction.length;
 }
 
-static Opcode opcode_at(const Compiler *c, uint32_t offset) {
-    return *(const UnalignedUint16 *)(c->instructions + offset);
-}
-
 Opcode next_opcode(const Compiler *c) {
     uint32_t offset = next_offset(c);
-    return c->is_general || offset == c->length || c->targets[offset / 2] ? OPCODE_COUNT
-                                                                          : opcode_at(c, offset);
+    return c->is_general || offset == c->length || c->targets[offset / 2]
+               ? OPCODE_COUNT
+               : instruction_opcode(c->instructions, offset);
 }
 
 static void record_return(Compiler *c, uint32_t offset) {
@@ -202,7 +199,7 @@ static JumpTarget *target_at(Compiler *c, uint32_t offset) {
 // May say yes when it cannot tell.
 static bool reads_accumulator(const Compiler *c, uint32_t offset) {
     for (int i = 0; i < MAX_LIVENESS_LOOKAHEAD; i++) {
-        Opcode opcode = opcode_at(c, offset);
+        Opcode opcode = instruction_opcode(c->instructions, offset);
         unsigned effects = opcode_infos[opcode].effects;
         if (effects & ACC_BOTH || opcode == OP_JumpLoop)
             return effects & ACC_IN;
@@ -492,11 +489,8 @@ static void compile_instruction(Compiler *c) {
     if (c->assembler.source_marks)
         mark_instruction(c);
     const OpcodeInfo *info = &opcode_infos[c->instruction.opcode];
-    bool is_accumulator_dead = (info->effects & ACC_BOTH) == ACC_OUT;
-    if (is_accumulator_dead)
-        clear_accumulator(c);
-    begin_instruction(c, takes_condition(c->instruction.opcode));
-    c->accumulator_at_start = is_accumulator_dead ? unknown_fact(0) : c->known.accumulator;
+    begin_instruction(c, (info->effects & ACC_BOTH) != ACC_OUT,
+                      takes_condition(c->instruction.opcode));
     if (c->vm->flags->assert_types && c->known.condition == IF_ALWAYS)
         assert_facts(c);
     c->miss = (Label){0};
@@ -510,25 +504,20 @@ static void compile_instruction(Compiler *c) {
         c->is_reachable = false;
 }
 
-static bool writes_context(const Instruction *instruction) {
-    const uint8_t *kinds = opcode_infos[instruction->opcode].operands;
-    for (int i = 0; i < MAX_OPERANDS; i++) {
-        if (kinds[i] == OPERAND_OUT && instruction->operands[i] == SLOT_CONTEXT)
-            return true;
-    }
-    return false;
-}
-
 // Finds the little that the pass must know in advance.
 static void survey(Compiler *c) {
-    for (uint32_t offset = 0; offset < c->length;) {
-        Instruction instruction = instruction_decode(c->instructions, offset);
-        if (instruction.opcode == OP_JumpLoop) {
-            JumpTarget *header = target_at(c, (uint32_t)instruction.operands[0]);
+    const uint8_t *code = c->instructions;
+    for (uint32_t offset = 0, end; offset < c->length; offset = end) {
+        Opcode opcode = instruction_opcode(code, offset);
+        end = offset + instruction_length(code, offset);
+        // Star and Mov each end with the register that they write.
+        if (*(const UnalignedInt16 *)(code + end - 2) == SLOT_CONTEXT)
+            c->replaces_context |= opcode == OP_Star || opcode == OP_Mov;
+        if (opcode == OP_JumpLoop) {
+            JumpTarget *header =
+                target_at(c, (uint32_t)instruction_decode(code, offset).operands[0]);
             header->is_resume_point = header->is_loop_header = true;
         }
-        c->replaces_context |= writes_context(&instruction);
-        offset += instruction.length;
     }
     const ByteArray *handlers = widen(c->bytecode->handlers);
     for (size_t i = 0; handlers && i < handlers->length / sizeof(HandlerRange); i++)
@@ -543,7 +532,7 @@ void baseline_compile(Compiler *c) {
     survey(c);
     compile_entry(c);
     for (uint32_t offset = 0; offset < c->length; offset = next_offset(c)) {
-        c->instruction = instruction_decode(c->instructions, offset);
+        instruction_decode_into(&c->instruction, c->instructions, offset);
         if (c->is_general)
             target_at(c, offset)->is_resume_point = true;
         JumpTarget *target = c->targets[offset / 2];

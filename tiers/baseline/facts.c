@@ -1,6 +1,7 @@
 // Keeps the table of facts, and hands out machine registers, least recently used first.
 #include "tiers/baseline/compiler.h"
 
+#include "core/base/byte_vector.h"
 #include "core/object/string.h"
 
 enum : RegisterSet {
@@ -15,11 +16,6 @@ static uint32_t now(const Compiler *c) {
     return c->instruction.offset + 1;
 }
 
-Fact unknown_fact(Types types) {
-    return (Fact){
-        .types = types, .boxed = NO_REGISTER, .raw = NO_REGISTER, .floating = NO_REGISTER};
-}
-
 // A unique shape is its object's for life, and a primitive's never changes.
 static bool is_permanent(Narrow reference) {
     const Shape *shape = widen(reference);
@@ -32,24 +28,6 @@ ALWAYS_INLINE Fact constant_fact(Value value) {
     fact.constant = value;
     fact.shape = is_reference(value) ? as_cell(value)->shape : 0;
     fact.is_shape_certain = fact.shape && is_permanent(fact.shape);
-    return fact;
-}
-
-Fact boxed_fact(Register boxed, Types types) {
-    Fact fact = unknown_fact(types);
-    fact.boxed = boxed;
-    return fact;
-}
-
-Fact int32_fact(Register raw) {
-    Fact fact = unknown_fact(INT32_TYPE);
-    fact.raw = raw;
-    return fact;
-}
-
-Fact double_fact(Register floating) {
-    Fact fact = unknown_fact(DOUBLE_TYPE);
-    fact.floating = floating;
     return fact;
 }
 
@@ -76,22 +54,18 @@ static ALWAYS_INLINE Register take_from(Compiler *c, RegisterSet pool) {
     RegisterUse *use = &c->registers;
     RegisterSet candidates = pool & ~use->taken;
     CHECK(candidates);
-    bool is_caching[NO_REGISTER + 1] = {0};
+    uint64_t caching = 0, one = 1;
     FOR_EACH_FACT(fact, &c->known) {
-        if (pool == CACHE_FLOATS)
-            is_caching[fact->floating] = true;
-        else
-            is_caching[fact->boxed] = is_caching[fact->raw] = true;
+        caching |=
+            pool == CACHE_FLOATS ? one << fact->floating : one << fact->boxed | one << fact->raw;
     }
-    Register chosen = __builtin_ctzll(candidates);
-    FOR_EACH_REGISTER(r, candidates) {
-        if (!is_caching[r] || use->last_use[r] < use->last_use[chosen])
-            chosen = r;
-        if (!is_caching[r])
-            break;
-    }
-    if (is_caching[chosen])
+    Register chosen = __builtin_ctzll(candidates & ~caching ?: candidates);
+    if (caching & REGISTER_BIT(chosen)) {
+        FOR_EACH_REGISTER(r, candidates) {
+            chosen = use->last_use[r] < use->last_use[chosen] ? r : chosen;
+        }
         evict(c, chosen);
+    }
     use->taken |= REGISTER_BIT(chosen);
     use->last_use[chosen] = now(c);
     return chosen;
@@ -115,12 +89,22 @@ static Fact *touch(Compiler *c, Fact *fact) {
     return fact;
 }
 
+_Static_assert(MAX_FACTS == BYTE_VECTOR_SIZE, "one vector holds all the hints");
+
 static Fact *find_fact(Knowledge *known, int32_t slot) {
-    FOR_EACH_FACT(fact, known) {
+    uint32_t matches = byte_vector_top_bits(byte_vector_load(known->hints) == (uint8_t)slot);
+    for (; matches; matches &= matches - 1) {
+        Fact *fact = &known->facts[__builtin_ctz(matches)];
         if (fact->slot == slot)
             return fact;
     }
     return NULL;
+}
+
+static Fact *put_fact(Knowledge *known, Fact *entry, Fact fact) {
+    known->hints[entry - known->facts] = (uint8_t)fact.slot;
+    *entry = fact;
+    return entry;
 }
 
 static Fact fact_in_memory(int32_t slot) {
@@ -144,7 +128,7 @@ static Fact *spare_fact(Knowledge *known) {
 Fact *slot_fact(Compiler *c, int32_t slot) {
     Fact *fact = find_fact(&c->known, slot);
     if (!fact)
-        *(fact = spare_fact(&c->known)) = fact_in_memory(slot);
+        fact = put_fact(&c->known, spare_fact(&c->known), fact_in_memory(slot));
     return touch(c, fact);
 }
 
@@ -163,7 +147,7 @@ Fact *accumulator(Compiler *c) {
     return fact->slot == NO_SLOT ? fact : slot_fact(c, fact->slot);
 }
 
-void set_accumulator(Compiler *c, Fact fact) {
+ALWAYS_INLINE void set_accumulator(Compiler *c, Fact fact) {
     c->known.accumulator = fact.slot == NO_SLOT ? fact : fact_in_memory(fact.slot);
     c->known.condition = IF_ALWAYS;
 }
@@ -185,10 +169,16 @@ static void box_condition(Compiler *c) {
     set_accumulator(c, boxed_fact(boxed, BOOLEAN_TYPE));
 }
 
-void begin_instruction(Compiler *c, bool keeps_condition) {
+void begin_instruction(Compiler *c, bool is_accumulator_live, bool keeps_condition) {
     c->registers.taken = 0;
+    if (!is_accumulator_live) {
+        clear_accumulator(c);
+        c->accumulator_at_start = unknown_fact(0);
+        return;
+    }
     if (!keeps_condition)
         box_condition(c);
+    c->accumulator_at_start = c->known.accumulator;
     touch(c, &c->known.accumulator);
 }
 
@@ -233,8 +223,7 @@ void store_slot(Compiler *c, int32_t slot, Fact *value) {
     Fact *entry = vacate_slot(c, slot) ?: spare_fact(&c->known);
     asm_store(&c->assembler, WIDTH_64, at_slot(slot), stored);
     fact.slot = (int16_t)slot;
-    *entry = fact;
-    touch(c, entry);
+    touch(c, put_fact(&c->known, entry, fact));
     if (is_accumulator)
         set_accumulator(c, fact);
 }

@@ -33,9 +33,10 @@ typedef struct Fact {
 enum { MAX_FACTS = 16 };
 
 typedef struct Knowledge {
-    Fact facts[MAX_FACTS]; // Unused ones have NO_SLOT.
-    Fact accumulator;      // If it has a slot, the fact for that slot stands for it.
-    Condition condition;   // Unless IF_ALWAYS, the accumulator is whether this holds.
+    Fact facts[MAX_FACTS];    // Unused ones have NO_SLOT.
+    uint8_t hints[MAX_FACTS]; // The low byte of each one's slot, to search all at once.
+    Fact accumulator;         // If it has a slot, the fact for that slot stands for it.
+    Condition condition;      // Unless IF_ALWAYS, the accumulator is whether this holds.
 } Knowledge;
 
 typedef struct RegisterUse {
@@ -47,11 +48,30 @@ static inline bool is_surely(const Fact *fact, Types types) {
     return !(fact->types & ~types & ALL_BUT_HOLE);
 }
 
-Fact unknown_fact(Types types);
+static inline Fact unknown_fact(Types types) {
+    return (Fact){
+        .types = types, .boxed = NO_REGISTER, .raw = NO_REGISTER, .floating = NO_REGISTER};
+}
+
+static inline Fact boxed_fact(Register boxed, Types types) {
+    Fact fact = unknown_fact(types);
+    fact.boxed = boxed;
+    return fact;
+}
+
+static inline Fact int32_fact(Register raw) {
+    Fact fact = unknown_fact(INT32_TYPE);
+    fact.raw = raw;
+    return fact;
+}
+
+static inline Fact double_fact(Register floating) {
+    Fact fact = unknown_fact(DOUBLE_TYPE);
+    fact.floating = floating;
+    return fact;
+}
+
 Fact constant_fact(Value value);
-Fact boxed_fact(Register boxed, Types types);
-Fact int32_fact(Register raw);
-Fact double_fact(Register floating);
 
 // These pointers are good until the instruction ends or writes the slot.
 Fact *accumulator(Compiler *c);
@@ -69,7 +89,7 @@ void store_slot(Compiler *c, int32_t slot, Fact *value);
 // For a slot that other code is about to write.
 void forget_slot(Compiler *c, int32_t slot);
 
-void begin_instruction(Compiler *c, bool keeps_condition);
+void begin_instruction(Compiler *c, bool is_accumulator_live, bool keeps_condition);
 // Knows nothing but that the accumulator is in RESULT_REGISTER.
 void forget_everything(Compiler *c);
 // What a call may change: registers and shapes.

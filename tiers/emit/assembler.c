@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { INITIAL_LABELS = 256 };
 enum { SECTION_ALIGNMENT = 16, INITIAL_SECTION_BYTES = 8192, MAXIMUM_SECTION_BYTES = 1 << 28 };
 
 void asm_free(Assembler *a) {
@@ -55,6 +56,9 @@ void asm_rewind(Assembler *a, AsmMark mark) {
 }
 
 Label asm_label(Assembler *a) {
+    if (UNLIKELY(!a->labels.capacity))
+        a->labels.items =
+            checked_malloc((a->labels.capacity = INITIAL_LABELS) * sizeof(AsmPosition));
     VECTOR_PUSH(&a->labels, (AsmPosition){0});
     return (Label){a->labels.count};
 }

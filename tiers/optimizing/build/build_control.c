@@ -509,7 +509,7 @@ static void build_range(Builder *b, uint32_t start, uint32_t end) {
             offset = loop->back_jump + LENGTH_JumpLoop;
             continue;
         }
-        frame->instruction = instruction_decode(code, offset);
+        instruction_decode_into(&frame->instruction, code, offset);
         offset += frame->instruction.length;
         if (b->block)
             build_control_or_other(b);
