@@ -110,8 +110,10 @@ static inline Step interpreter_step_at(const uint8_t *pc) {
 
 #define HANDLER_NAME(step, prefix, suffix) handle_##prefix##_##step##_##suffix
 #define TWIN_NAME(step, prefix, suffix) twin_##prefix##_##step##_##suffix
-#define DECLARE_HANDLER(step, prefix, suffix)                                          \
-    __attribute__((visibility("hidden"))) HANDLER(HANDLER_NAME(step, prefix, suffix)); \
+// A handler starts a cache line, so that its speed does not depend on the code linked before it.
+#define DECLARE_HANDLER(step, prefix, suffix)                   \
+    __attribute__((visibility("hidden"), aligned(64))) HANDLER( \
+        HANDLER_NAME(step, prefix, suffix));                    \
     __attribute__((visibility("hidden"))) HANDLER(TWIN_NAME(step, prefix, suffix));
 #define DECLARE_HANDLERS(step, family) FORMS_OF_##family(DECLARE_HANDLER, step)
 ALL_STEPS(DECLARE_HANDLERS)
