@@ -73,6 +73,7 @@ TESTS += tests/may-collect/run
 EXTRA_DIST += tests/may-collect
 tests_unit_tests_SOURCES += tests/unit/heap_test.c
 tests_unit_tests_SOURCES += tests/unit/barrier_test.c tests/unit/fast_path_test.c
+tests_unit_tests_SOURCES += tests/unit/fast_path_trials.c tests/unit/fast_path_trials.h
 tests_unit_tests_SOURCES += tests/unit/bytecode_test.c
 tests_unit_tests_SOURCES += tests/unit/tiering_test.c
 tests_unit_tests_SOURCES += tests/unit/collectors_test.c tests/unit/heap_support.h

@@ -60,6 +60,15 @@ Test(bytecode, only_functions_that_look_called_are_compiled_at_once) {
     cr_expect_not(evaluate("(function () { return () => 1; })()")->bytecode);
 }
 
+Test(bytecode, the_table_gives_the_length_that_decoding_does) {
+    for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++) {
+        const uint16_t code[] = {opcode, 3, 5, 7, 9, 11, 13, 15, 17};
+        cr_expect_eq(instruction_length((const uint8_t *)code, 0),
+                     instruction_decode((const uint8_t *)code, 0).length, "%s",
+                     opcode_infos[opcode].name);
+    }
+}
+
 Test(bytecode, registers_are_operands_with_no_copy) {
     const Bytecode *bytecode = compile("(a, b) => a + b");
     cr_expect_eq(bytecode_instructions(bytecode)->length, LENGTH_Ldar + LENGTH_Add + LENGTH_Return);

@@ -144,8 +144,7 @@ STEP(DefineNamedOwnProperty) {
 
 static Opcode original_opcode(const Machine *m, const uint8_t *pc) {
     const Bytecode *bytecode = running_bytecode(m);
-    return *(const UnalignedUint16 *)(bytecode_instructions(bytecode)->bytes +
-                                      (pc - private_copy(bytecode)));
+    return instruction_opcode(bytecode_instructions(bytecode)->bytes, pc - private_copy(bytecode));
 }
 
 static HANDLER(slow_store) {
